@@ -1,0 +1,68 @@
+/* libfastaria-host's engine: the parallel modes, on several threads or on a GPU.
+ *
+ * Each call takes the arguments of its namesake in <fastaria/fastaria.h>, follows the same rules,
+ * and gives the same bytes whatever the device and the number of threads. Threads may share an
+ * engine.
+ */
+#ifndef FASTARIA_ENGINE_H
+#define FASTARIA_ENGINE_H
+
+#include <fastaria/fastaria.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Why this thread's last failed call into libfastaria-host failed, as one line for people. It holds
+ * no key, and lasts until the thread's next such call. */
+const char *fastaria_last_error(void);
+
+typedef struct fastaria_engine fastaria_engine;
+
+/* `device` is "cpu" (or NULL), "cuda[:N]" or "opencl[:N]". `threads` = 0 means one for each CPU
+ * that this process may run on. */
+FASTARIA_MUST_USE int fastaria_engine_open(fastaria_engine **engine, const char *device,
+                                           unsigned threads);
+void fastaria_engine_close(fastaria_engine *engine);
+unsigned fastaria_engine_threads(const fastaria_engine *engine);
+
+/* On any device. */
+FASTARIA_MUST_USE int fastaria_engine_ecb_encrypt(fastaria_engine *engine, const fastaria_key *key,
+                                                  uint8_t *out, const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_ecb_decrypt(fastaria_engine *engine, const fastaria_key *key,
+                                                  uint8_t *out, const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_ctr_crypt(fastaria_engine *engine, const fastaria_key *key,
+                                                const uint8_t counter[16], uint64_t byte_offset,
+                                                uint8_t *out, const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_xts_encrypt(fastaria_engine *engine,
+                                                  const fastaria_xts_key *key,
+                                                  const uint8_t tweak[16], uint8_t *out,
+                                                  const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_xts_decrypt(fastaria_engine *engine,
+                                                  const fastaria_xts_key *key,
+                                                  const uint8_t tweak[16], uint8_t *out,
+                                                  const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_xts_encrypt_sectors(fastaria_engine *engine,
+                                                          const fastaria_xts_key *key,
+                                                          uint64_t first_tweak, uint64_t tweak_step,
+                                                          size_t sector_size, uint8_t *out,
+                                                          const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_xts_decrypt_sectors(fastaria_engine *engine,
+                                                          const fastaria_xts_key *key,
+                                                          uint64_t first_tweak, uint64_t tweak_step,
+                                                          size_t sector_size, uint8_t *out,
+                                                          const uint8_t *in, size_t len);
+
+/* On the CPU only: a GPU engine answers FASTARIA_ERR_UNSUPPORTED. */
+FASTARIA_MUST_USE int fastaria_engine_cbc_decrypt(fastaria_engine *engine, const fastaria_key *key,
+                                                  uint8_t iv[16], uint8_t *out, const uint8_t *in,
+                                                  size_t len);
+FASTARIA_MUST_USE int fastaria_engine_cfb_decrypt(fastaria_engine *engine, const fastaria_key *key,
+                                                  unsigned segment_bits, uint8_t iv[16],
+                                                  uint8_t *out, const uint8_t *in, size_t len);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

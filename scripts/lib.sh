@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Shared by the scripts: where things are, and how missing tools get installed.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+builds=${FASTARIA_BUILDS:-$root/build}
+tools=${FASTARIA_TOOLS:-$builds/tools}
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+# What `cmake --build` needs, as Debian names it.
+build_packages=(gcc libc6-dev make cmake libssl-dev libutf8proc-dev)
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# need PACKAGE...: installs the missing ones on Debian and Ubuntu; elsewhere, names them.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        echo "${0##*/}: assuming that you have the equivalents of Debian's $*" >&2
+        return
+    fi
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    echo "Installing ${missing[*]}" >&2
+    "${apt[@]}" update >&2 || echo "${0##*/}: could not refresh the package lists" >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || die "could not install ${missing[*]}"
+}
+
+# need_python PACKAGE...: installs them from PyPI into $tools/venv, which goes first on PATH.
+need_python() {
+    if [[ ! -x $tools/venv/bin/pip ]]; then
+        need python3 python3-venv python3-dev
+        python3 -m venv "$tools/venv" || die "could not make $tools/venv"
+    fi
+    PATH=$tools/venv/bin:$PATH
+    pip install -q --disable-pip-version-check "$@" >&2 || die "could not install $*"
+}
+
+# need_peers: puts conda-forge's libgcrypt and OpenSSL, which are newer than Debian's, in
+# $tools/peers. Fails if there is no micromamba, mamba or conda to do it.
+need_peers() {
+    [[ -e $tools/peers/lib/libgcrypt.so.20 && -x $tools/peers/bin/openssl ]] && return
+    local conda
+    conda=$(command -v micromamba mamba conda | head -n 1)
+    [[ $conda ]] && "$conda" create -y -q -p "$tools/peers" --override-channels -c conda-forge \
+        'libgcrypt>=1.11' 'openssl>=3.5' >&2
+}
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# build NAME [CMAKE_ARGUMENT...]: configures and builds the project in $builds/NAME.
+build() {
+    local folder=$builds/$1
+    shift
+    need "${build_packages[@]}"
+    quietly cmake -S "$root" -B "$folder" "$@" && quietly cmake --build "$folder" -j "$jobs"
+}

@@ -1,0 +1,19 @@
+/* AES-128 and AES-256 kernels, which exist for XTS alone. See base/kernel.h for their rules. */
+#ifndef FA_AES_AES_H
+#define FA_AES_AES_H
+
+#include "base/kernel.h"
+
+struct fa_aes {
+    fa_expand_fn *expand;
+    fa_ecb_fn *ecb_encrypt;
+
+    /* A kernel has either `ecb_decrypt`, on which the mode builds, or the two fused loops. */
+    fa_ecb_fn *ecb_decrypt;
+    fa_xts_fn *xts_encrypt;
+    fa_xts_fn *xts_decrypt;
+};
+
+extern const struct fa_aes fa_aes_portable;
+
+#endif

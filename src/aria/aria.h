@@ -1,0 +1,39 @@
+/* ARIA's kernels. The direction lies in the round keys alone. See base/kernel.h for their rules. */
+#ifndef FA_ARIA_ARIA_H
+#define FA_ARIA_ARIA_H
+
+#include "base/kernel.h"
+
+/* One block at a time, where only latency counts. */
+struct fa_aria_serial {
+    fa_expand_fn *expand;
+    void (*block)(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16]);
+    /* Updates `iv`. With `out` NULL it writes nothing else, which is CBC-MAC. */
+    void (*cbc_encrypt)(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                        const uint8_t *in, size_t blocks);
+};
+
+/* Many independent blocks. Each is efficient at every count, down to one. */
+struct fa_aria_wide {
+    fa_ecb_fn *ecb;
+
+    /* The rest are NULL where fusing the mode gains nothing; the mode then builds on `ecb`. */
+
+    /* The counter's low 32 bits do not wrap within a call. They are secret in GCM with a nonce of
+     * other than 12 bytes, and `ctr` branches on them: such callers go through `ecb`. */
+    void (*ctr)(const struct fa_round_keys *keys, const uint8_t counter[16], uint8_t *out,
+                const uint8_t *in, size_t blocks);
+    /* Updates `iv`. */
+    void (*cbc_decrypt)(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                        const uint8_t *in, size_t blocks);
+    fa_xts_fn *xts;
+};
+
+#define FA_DECLARE_ARIA(isa)                                                                       \
+    extern const struct fa_aria_serial fa_aria_serial_##isa;                                       \
+    extern const struct fa_aria_wide fa_aria_wide_##isa
+
+FA_DECLARE_ARIA(portable);
+FA_DECLARE_ARIA(table);
+
+#endif

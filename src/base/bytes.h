@@ -1,0 +1,76 @@
+/* Loads, stores and copies at any alignment, on either byte order. */
+#ifndef FA_BASE_BYTES_H
+#define FA_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FA_INLINE static inline __attribute__((__always_inline__, __unused__))
+#define FA_NOINLINE __attribute__((__noinline__))
+#define FA_UNROLL _Pragma("GCC unroll 64")
+#define FA_NO_UNROLL _Pragma("GCC unroll 1")
+#define FA_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define FA_BLOCK ((size_t)16)
+
+/* A freestanding C implementation supplies these three, but no header for them. */
+#define fa_copy __builtin_memcpy
+#define fa_move __builtin_memmove
+#define fa_fill __builtin_memset
+
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define FA_LE(bits, x) (x)
+#define FA_BE(bits, x) __builtin_bswap##bits(x)
+#else
+#define FA_LE(bits, x) __builtin_bswap##bits(x)
+#define FA_BE(bits, x) (x)
+#endif
+
+#define FA_DEFINE_ACCESS(name, bits, ORDER)                                                        \
+    FA_INLINE uint##bits##_t fa_load_##name(const uint8_t *p)                                      \
+    {                                                                                              \
+        uint##bits##_t x;                                                                          \
+        fa_copy(&x, p, sizeof x);                                                                  \
+        return ORDER(bits, x);                                                                     \
+    }                                                                                              \
+    FA_INLINE void fa_store_##name(uint8_t *p, uint##bits##_t x)                                   \
+    {                                                                                              \
+        x = ORDER(bits, x);                                                                        \
+        fa_copy(p, &x, sizeof x);                                                                  \
+    }
+
+FA_DEFINE_ACCESS(le32, 32, FA_LE) /* fa_load_le32, fa_store_le32 */
+FA_DEFINE_ACCESS(le64, 64, FA_LE) /* fa_load_le64, fa_store_le64 */
+FA_DEFINE_ACCESS(be32, 32, FA_BE) /* fa_load_be32, fa_store_be32 */
+FA_DEFINE_ACCESS(be64, 64, FA_BE) /* fa_load_be64, fa_store_be64 */
+
+FA_INLINE size_t fa_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* out = a ^ b on one block, as one 16-byte access where the CPU has them: a vector kernel that
+ * loads the result then gets it straight from the store buffer. */
+FA_INLINE void fa_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *b)
+{
+    uint64_t x[2];
+    uint64_t y[2];
+    fa_copy(x, a, sizeof x);
+    fa_copy(y, b, sizeof y);
+    x[0] ^= y[0];
+    x[1] ^= y[1];
+    fa_copy(out, x, sizeof x);
+}
+
+/* out = a ^ b. `out` may equal either. */
+FA_INLINE void fa_xor(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t len)
+{
+    size_t i = 0;
+    for (; len - i >= FA_BLOCK; i += FA_BLOCK)
+        fa_xor_block(out + i, a + i, b + i);
+    for (; i < len; i++)
+        out[i] = a[i] ^ b[i];
+}
+
+#endif

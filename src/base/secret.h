@@ -1,0 +1,37 @@
+/* Handling secrets: wiping them, comparing them, and saying when a result stops being one. */
+#ifndef FA_BASE_SECRET_H
+#define FA_BASE_SECRET_H
+
+#include "base/bytes.h"
+
+/* Marks memory that was computed from secrets as public, such as the verdict on a tag. The
+ * constant-time check defines this; each use is a claim that a reviewer should read. */
+#ifndef FA_DECLASSIFY
+#define FA_DECLASSIFY(address, len) ((void)(address), (void)(len))
+#endif
+
+FA_INLINE void fa_wipe(void *secret, size_t len)
+{
+    fa_fill(secret, 0, len);
+    __asm__ volatile("" : : "r"(secret) : "memory");
+}
+
+/* Hides a value from the optimiser, so that arithmetic on masks is not turned into branches. */
+FA_INLINE uint32_t fa_opaque(uint32_t x)
+{
+    __asm__("" : "+r"(x));
+    return x;
+}
+
+/* Compares in constant time. The verdict is public. */
+FA_INLINE bool fa_equal(const uint8_t *a, const uint8_t *b, size_t len)
+{
+    uint32_t difference = 0;
+    for (size_t i = 0; i < len; i++)
+        difference = fa_opaque(difference | (uint32_t)(a[i] ^ b[i]));
+    uint32_t equal = (difference - 1) >> 31;
+    FA_DECLASSIFY(&equal, sizeof equal);
+    return equal != 0;
+}
+
+#endif

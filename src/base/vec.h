@@ -1,0 +1,32 @@
+/* Vectors of one or more 16-byte lanes, so that one kernel body serves every instruction set.
+ *
+ * A file under x86/ or arm/ sets VEC_BYTES (16, 32 or 64), and VEC_AVX512 if it may use AVX-512's
+ * instructions at that width. It then has the type `vec` and these, all of which work lane by lane:
+ *
+ *   vec_load, vec_store        at any alignment
+ *   vec_load_lanes, vec_store_lanes   only the first n lanes, n <= VEC_LANES; others load as zero
+ *   vec_lane                   16 bytes from memory, in every lane
+ *   vec_splat32                a word in every word
+ *   vec_xor, vec_xor3, vec_and, vec_or, vec_add8, vec_add64
+ *   vec_shl64, vec_shr64       by a constant number of bits
+ *   vec_shl_bytes, vec_shr_bytes   each lane, as a little-endian number, by a constant
+ *   vec_low_nibbles, vec_high_nibbles
+ *   vec_shuffle(table, index)  an index is 0 to 15, or 0x80 for zero
+ *   vec_zip_low, vec_zip_high  interleave the bytes of the lanes' low or high halves
+ *   vec_aes_enc, vec_aes_enc_last, vec_aes_dec, vec_aes_dec_last   as AES-NI defines them
+ *   vec_clmul(a, b, halves)    as PCLMULQDQ defines it
+ */
+#ifndef FA_BASE_VEC_H
+#define FA_BASE_VEC_H
+
+#include "base/bytes.h"
+
+#define VEC_LANES ((size_t)VEC_BYTES / 16)
+
+#if defined(__aarch64__)
+#include "base/vec_neon.h"
+#else
+#include "base/vec_x86.h"
+#endif
+
+#endif

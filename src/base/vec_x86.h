@@ -1,0 +1,119 @@
+/* base/vec.h on x86. Operations that only some instruction sets have are macros, so that a file
+ * which does not use them needs no flag for them. */
+#ifndef FA_BASE_VEC_X86_H
+#define FA_BASE_VEC_X86_H
+
+#include "base/bytes.h"
+
+#include <immintrin.h>
+
+#if VEC_BYTES == 16
+typedef __m128i vec;
+#define VEC_OP(name) _mm_##name
+#define VEC_WHOLE(name) _mm_##name##_si128
+#define VEC_FROM_LANE(x) (x)
+#define vec_shl_bytes _mm_slli_si128
+#define vec_shr_bytes _mm_srli_si128
+#define vec_clmul _mm_clmulepi64_si128
+#define VEC_AES(name) _mm_##name##_si128
+#elif VEC_BYTES == 32
+typedef __m256i vec;
+#define VEC_OP(name) _mm256_##name
+#define VEC_WHOLE(name) _mm256_##name##_si256
+#define VEC_FROM_LANE _mm256_broadcastsi128_si256
+#elif VEC_BYTES == 64
+typedef __m512i vec;
+#define VEC_OP(name) _mm512_##name
+#define VEC_WHOLE(name) _mm512_##name##_si512
+#define VEC_FROM_LANE _mm512_broadcast_i32x4
+#endif
+
+#if VEC_BYTES > 16
+#define vec_shl_bytes VEC_OP(bslli_epi128)
+#define vec_shr_bytes VEC_OP(bsrli_epi128)
+#define vec_clmul VEC_OP(clmulepi64_epi128)
+#define VEC_AES(name) VEC_OP(name##_epi128)
+#endif
+
+#define vec_xor VEC_WHOLE(xor)
+#define vec_and VEC_WHOLE(and)
+#define vec_or VEC_WHOLE(or)
+#define vec_add8 VEC_OP(add_epi8)
+#define vec_add64 VEC_OP(add_epi64)
+#define vec_shl64 VEC_OP(slli_epi64)
+#define vec_shr64 VEC_OP(srli_epi64)
+#define vec_shuffle VEC_OP(shuffle_epi8)
+#define vec_zip_low VEC_OP(unpacklo_epi8)
+#define vec_zip_high VEC_OP(unpackhi_epi8)
+#define vec_aes_enc VEC_AES(aesenc)
+#define vec_aes_enc_last VEC_AES(aesenclast)
+#define vec_aes_dec VEC_AES(aesdec)
+#define vec_aes_dec_last VEC_AES(aesdeclast)
+
+FA_INLINE vec vec_load(const void *p)
+{
+    return VEC_WHOLE(loadu)(p);
+}
+
+FA_INLINE void vec_store(void *p, vec x)
+{
+    VEC_WHOLE(storeu)(p, x);
+}
+
+FA_INLINE vec vec_lane(const void *p)
+{
+    return VEC_FROM_LANE(_mm_loadu_si128(p));
+}
+
+FA_INLINE vec vec_splat32(uint32_t word)
+{
+    return VEC_OP(set1_epi32)((int)word);
+}
+
+FA_INLINE vec vec_xor3(vec a, vec b, vec c)
+{
+#ifdef VEC_AVX512
+    return VEC_OP(ternarylogic_epi32)(a, b, c, 0x96);
+#else
+    return vec_xor(vec_xor(a, b), c);
+#endif
+}
+
+FA_INLINE vec vec_low_nibbles(vec x)
+{
+    return vec_and(x, vec_splat32(0x0f0f0f0f));
+}
+
+FA_INLINE vec vec_high_nibbles(vec x)
+{
+    return vec_low_nibbles(VEC_OP(srli_epi16)(x, 4));
+}
+
+FA_INLINE vec vec_load_lanes(const void *p, size_t n)
+{
+#if VEC_BYTES == 64
+    return _mm512_maskz_loadu_epi64((__mmask8)((1U << 2 * n) - 1), p);
+#elif VEC_BYTES == 32
+    if (n == 1)
+        return _mm256_set_m128i(_mm_setzero_si128(), _mm_loadu_si128(p));
+#endif
+#if VEC_BYTES < 64
+    return n == 0 ? vec_splat32(0) : vec_load(p);
+#endif
+}
+
+FA_INLINE void vec_store_lanes(void *p, size_t n, vec x)
+{
+#if VEC_BYTES == 64
+    _mm512_mask_storeu_epi64(p, (__mmask8)((1U << 2 * n) - 1), x);
+#else
+    if (n == VEC_LANES)
+        vec_store(p, x);
+#endif
+#if VEC_BYTES == 32
+    else if (n == 1)
+        _mm_storeu_si128(p, _mm256_castsi256_si128(x));
+#endif
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* The text behind fastaria_last_error(). */
+#ifndef FA_ENGINE_ERROR_H
+#define FA_ENGINE_ERROR_H
+
+#define FA_ERROR_MAX 1024
+
+/* Records why a call failed, for this thread, and returns `code`. Control characters, as a file's
+ * name may hold, become '?'. An argument may be fastaria_last_error() itself. */
+int fa_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Passes on a result of libfastaria, recording its description if it is a failure. */
+int fa_pass_on(int code);
+
+#endif
