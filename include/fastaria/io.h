@@ -1,0 +1,117 @@
+/* libfastaria-host: where the file formats read and write, and how a long job is run and watched.
+ *
+ * A format's call takes an open input and an open output. The caller then commits the output if all
+ * went well, and closes both in any case. Each object has one user at a time. After a failure,
+ * fastaria_last_error() has the details.
+ */
+#ifndef FASTARIA_IO_H
+#define FASTARIA_IO_H
+
+#include <fastaria/engine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FASTARIA_UNKNOWN_SIZE UINT64_MAX
+
+/* ---- Inputs: files, block devices and pipes ---- */
+
+typedef struct fastaria_input fastaria_input;
+
+FASTARIA_MUST_USE int fastaria_input_open(fastaria_input **input, const char *path);
+
+/* The input starts at the descriptor's position. The descriptor stays the caller's, and `name` is
+ * what messages call it. */
+FASTARIA_MUST_USE int fastaria_input_open_fd(fastaria_input **input, int fd, const char *name);
+
+/* The size that it had when opened, which is as far as it is read. FASTARIA_UNKNOWN_SIZE for a pipe
+ * or anything else that cannot seek. */
+uint64_t fastaria_input_size(const fastaria_input *input);
+
+/* Reads the next `len` bytes. *got is less only at the end. */
+FASTARIA_MUST_USE int fastaria_input_read(fastaria_input *input, uint8_t *data, size_t len,
+                                          size_t *got);
+
+/* NULL is fine. */
+void fastaria_input_close(fastaria_input *input);
+
+/* ---- Outputs ----
+ *
+ * A file is written as a private temporary file in the same folder, and takes its name, whole and
+ * synced, only when committed. Where the file system has O_TMPFILE the temporary file has no name,
+ * so nothing is left even if the process is killed. A symbolic link is followed, and stays.
+ *
+ * Descriptors, pipes, terminals, /dev/null and devices are written directly. */
+
+typedef struct fastaria_output fastaria_output;
+
+enum {
+    FASTARIA_OUTPUT_REPLACE = 1, /* a file may be replaced; the new one takes its permissions */
+    FASTARIA_OUTPUT_DEVICE = 2,  /* a device may be overwritten, which cannot be atomic */
+    FASTARIA_OUTPUT_PRIVATE = 4  /* a new file gets mode 0600, not what the umask allows */
+};
+
+/* FASTARIA_ERR_EXISTS if `path` is a file or a device that `flags` do not allow to be lost. */
+FASTARIA_MUST_USE int fastaria_output_open(fastaria_output **output, const char *path,
+                                           unsigned flags);
+
+/* The descriptor stays the caller's, and `name` is what messages call it. */
+FASTARIA_MUST_USE int fastaria_output_open_fd(fastaria_output **output, int fd, const char *name);
+
+enum {
+    FASTARIA_OUTPUT_IS_FILE = 1, /* nothing shows until it is committed */
+    FASTARIA_OUTPUT_IS_STREAM = 2,
+    FASTARIA_OUTPUT_IS_TERMINAL = 3,
+    FASTARIA_OUTPUT_IS_DEVICE = 4
+};
+
+int fastaria_output_kind(const fastaria_output *output);
+
+/* FASTARIA_ERR_ARGUMENT if writing `output` would destroy `input`. Every format checks this for its
+ * own input; call it for the other files that the job depends on, such as a key file. */
+FASTARIA_MUST_USE int fastaria_output_check_spares(const fastaria_output *output,
+                                                   const fastaria_input *input);
+
+FASTARIA_MUST_USE int fastaria_output_write(fastaria_output *output, const uint8_t *data,
+                                            size_t len);
+
+/* Syncs the data and gives a file its name. FASTARIA_ERR_EXISTS if that name was taken meanwhile,
+ * and may not be replaced. FASTARIA_ERR_STATE after a failed write or job. */
+FASTARIA_MUST_USE int fastaria_output_commit(fastaria_output *output);
+
+/* Discards a file that was not committed. NULL is fine. */
+void fastaria_output_close(fastaria_output *output);
+
+/* For the handler of a fatal signal, where it is safe to call: removes the temporary file, if that
+ * has a name. */
+void fastaria_output_abandon(const fastaria_output *output);
+
+/* ---- Jobs ---- */
+
+/* `done` and `total` count bytes of input, and `total` may be FASTARIA_UNKNOWN_SIZE. A result other
+ * than 0 stops the job with FASTARIA_ERR_CANCELLED. */
+typedef int fastaria_job_progress(void *context, uint64_t done, uint64_t total);
+
+/* Start from `fastaria_job job = {0}`. A NULL job means the same. Jobs work in a forked child. */
+typedef struct fastaria_job {
+    fastaria_engine *engine; /* the device and the number of threads; NULL is every CPU */
+    /* Called on the caller's thread: at the start, about ten times a second, and at the end. */
+    fastaria_job_progress *progress;
+    void *context;
+    uint64_t reserved[8]; /* zero */
+} fastaria_job;
+
+#define FASTARIA_TO_END UINT64_MAX
+
+/* Part of the decrypted data. Where a call takes a pointer to one, NULL means all. */
+typedef struct fastaria_range {
+    uint64_t offset;
+    uint64_t length; /* or FASTARIA_TO_END */
+} fastaria_range;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

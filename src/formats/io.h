@@ -1,0 +1,54 @@
+/* What the formats can do with inputs and outputs, beyond <fastaria/io.h>. */
+#ifndef FA_FORMATS_IO_H
+#define FA_FORMATS_IO_H
+
+#include <fastaria/io.h>
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#define FA_PEEK_MAX 4096
+
+/* Positions and sizes count from the input's start, which for a descriptor may not be byte 0. */
+struct fastaria_input {
+    char *name; /* the path, or what the caller calls the descriptor */
+    int fd;
+    bool owns_fd;
+    struct stat status;
+    uint64_t start;
+    uint64_t size;     /* FASTARIA_UNKNOWN_SIZE if it cannot seek */
+    uint64_t position; /* of the next byte to be read */
+
+    /* Only when it cannot seek. */
+    const atomic_bool *give_up; /* if set, ends a wait for data with FASTARIA_ERR_CANCELLED */
+    bool ended;
+    size_t peeked_len;
+    uint8_t peeked[FA_PEEK_MAX];
+};
+
+bool fa_input_can_seek(const fastaria_input *input);
+
+/* The bytes after the position, or FASTARIA_UNKNOWN_SIZE. */
+uint64_t fa_input_left(const fastaria_input *input);
+
+/* Like fastaria_input_read(), up to FA_PEEK_MAX bytes, but they stay to be read. */
+int fa_input_peek(fastaria_input *input, uint8_t *data, size_t len, size_t *got);
+
+/* Moves forward by `len` bytes, or to the end if that comes first. */
+int fa_input_skip(fastaria_input *input, uint64_t len);
+
+/* Exactly `len` bytes of an input that can seek, from any thread. The position does not move. */
+int fa_input_read_at(const fastaria_input *input, uint64_t position, uint8_t *data, size_t len);
+
+/* Says that `len` more bytes are coming, before any is written. A device that is too small is
+ * refused, rather than half overwritten. */
+int fa_output_expect(fastaria_output *output, uint64_t len);
+
+/* Passes on a job's result. After a failure, the output can no longer be committed. */
+int fa_output_settle(fastaria_output *output, int result);
+
+/* FASTARIA_ERR_IO, as "cannot VERB NAME: " and what errno says. errno is kept. */
+int fa_fail_errno(const char *verb, const char *name);
+
+#endif
