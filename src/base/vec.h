@@ -6,7 +6,7 @@
  *   vec_load, vec_store        at any alignment
  *   vec_load_lanes, vec_store_lanes   only the first n lanes, n <= VEC_LANES; others load as zero
  *   vec_lane                   16 bytes from memory, in every lane
- *   vec_splat32                a word in every word
+ *   vec_splat32, vec_splat64   a word in every word
  *   vec_xor, vec_xor3, vec_and, vec_or, vec_add8, vec_add64
  *   vec_shl64, vec_shr64       by a constant number of bits
  *   vec_shl_bytes, vec_shr_bytes   each lane, as a little-endian number, by a constant

@@ -70,6 +70,15 @@ FA_INLINE vec vec_splat32(uint32_t word)
     return VEC_OP(set1_epi32)((int)word);
 }
 
+FA_INLINE vec vec_splat64(uint64_t word)
+{
+#if VEC_BYTES == 64
+    return _mm512_set1_epi64((long long)word);
+#else
+    return VEC_OP(set1_epi64x)((long long)word);
+#endif
+}
+
 FA_INLINE vec vec_xor3(vec a, vec b, vec c)
 {
 #ifdef VEC_AVX512
