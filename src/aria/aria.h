@@ -35,5 +35,14 @@ struct fa_aria_wide {
 
 FA_DECLARE_ARIA(portable);
 FA_DECLARE_ARIA(table);
+FA_DECLARE_ARIA(avx_aesni);
+FA_DECLARE_ARIA(avx_gfni);
+FA_DECLARE_ARIA(avx2_aesni);
+FA_DECLARE_ARIA(avx2_vaes);
+FA_DECLARE_ARIA(avx2_gfni);
+FA_DECLARE_ARIA(avx512_aesni);
+FA_DECLARE_ARIA(avx512_gfni);
+FA_DECLARE_ARIA(avx512vl_aesni);
+FA_DECLARE_ARIA(avx512vl_gfni);
 
 #endif

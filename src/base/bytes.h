@@ -10,6 +10,8 @@
 #define FA_NOINLINE __attribute__((__noinline__))
 #define FA_UNROLL _Pragma("GCC unroll 64")
 #define FA_NO_UNROLL _Pragma("GCC unroll 1")
+#define FA_PASTE(a, b) FA_PASTE_EXPANDED(a, b)
+#define FA_PASTE_EXPANDED(a, b) a##b
 #define FA_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #define FA_BLOCK ((size_t)16)

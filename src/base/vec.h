@@ -6,6 +6,8 @@
  *   vec_load, vec_store        at any alignment
  *   vec_load_lanes, vec_store_lanes   only the first n lanes, n <= VEC_LANES; others load as zero
  *   vec_lane                   16 bytes from memory, in every lane
+ *   vec_push_lane(x, p)        16 bytes from memory, then all the lanes of x but the last
+ *   vec_pin                    x, computed as written: the compiler may not regroup sums across it
  *   vec_splat32, vec_splat64   a word in every word
  *   vec_xor, vec_xor3, vec_and, vec_or, vec_add8, vec_add64
  *   vec_shl64, vec_shr64       by a constant number of bits
@@ -28,5 +30,21 @@
 #else
 #include "base/vec_x86.h"
 #endif
+
+/* Zeroes `len` bytes, a multiple of VEC_BYTES, faster than a call to memset would. */
+FA_INLINE void vec_wipe(void *secret, size_t len)
+{
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < len / VEC_BYTES;
+                                 i++)((volatile vec *)secret)[i] = vec_splat32(0);
+}
+
+/* Defines a function that zeroes what its caller's last callee left on the stack, if that took no
+ * more than `len` bytes. Only this reaches the registers that the compiler spilled. */
+#define VEC_DEFINE_STACK_WIPE(name, len)                                                           \
+    static FA_NOINLINE void name(void)                                                             \
+    {                                                                                              \
+        vec stack[(len) / VEC_BYTES];                                                              \
+        vec_wipe(stack, sizeof stack);                                                             \
+    }
 
 #endif

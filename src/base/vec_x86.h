@@ -98,6 +98,36 @@ FA_INLINE vec vec_high_nibbles(vec x)
     return vec_low_nibbles(VEC_OP(srli_epi16)(x, 4));
 }
 
+FA_INLINE vec vec_push_lane(vec x, const void *p)
+{
+#if VEC_BYTES == 64
+    return _mm512_inserti32x4(_mm512_shuffle_i32x4(x, x, 0x90), _mm_loadu_si128(p), 0);
+#elif VEC_BYTES == 32
+    return _mm256_set_m128i(_mm256_castsi256_si128(x), _mm_loadu_si128(p));
+#else
+    (void)x;
+    return vec_load(p);
+#endif
+}
+
+/* Test rigs that cannot see through inline assembly define VEC_NO_PINS. */
+FA_INLINE vec vec_pin(vec x)
+{
+#ifndef VEC_NO_PINS
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
+/* Makes the compiler store *x before this point, and load it afresh after. */
+FA_INLINE void vec_pin_in_memory(vec *x)
+{
+#ifndef VEC_NO_PINS
+    __asm__("" : "+m"(*x));
+#endif
+    (void)x;
+}
+
 FA_INLINE vec vec_load_lanes(const void *p, size_t n)
 {
 #if VEC_BYTES == 64
@@ -120,8 +150,7 @@ FA_INLINE void vec_store_lanes(void *p, size_t n, vec x)
         vec_store(p, x);
 #endif
 #if VEC_BYTES == 32
-    else if (n == 1)
-        _mm_storeu_si128(p, _mm256_castsi256_si128(x));
+    else if (n == 1) _mm_storeu_si128(p, _mm256_castsi256_si128(x));
 #endif
 }
 

@@ -1,0 +1,133 @@
+"""Shuffles and affine maps for the vector ARIA kernels."""
+
+from collections.abc import Sequence
+
+from c import array, header
+from definitions import (
+    DIFFUSION,
+    S1,
+    S1_OF_INVERSE,
+    S2,
+    S2_OF_INVERSE,
+    X1,
+    X2,
+    Bytes,
+    inverse,
+    table,
+)
+
+ZERO = 0x80  # the shuffle index that gives a zero byte
+IDENTITY = list(range(16))
+SHIFT_ROWS = [(i + 4 * (i % 4)) % 16 for i in range(16)]  # output i is this input
+UNSHIFT_ROWS = inverse(SHIFT_ROWS)
+
+
+def linear_part(affine: Bytes) -> list[int]:
+    linear = [y ^ affine[0] for y in affine]
+    assert all(linear[x] == linear[x & 15] ^ linear[x & 0xF0] for x in range(256))
+    return linear
+
+
+def nibble_tables(affine: Bytes) -> list[list[int]]:
+    return [list(affine[:16]), linear_part(affine)[::16]]
+
+
+def gfni_matrix(affine: Bytes) -> int:
+    """Byte 7 - i of the matrix selects the input bits of output bit i."""
+    linear = linear_part(affine)
+    return sum((linear[1 << j] >> i & 1) << (8 * (7 - i) + j) for i in range(8) for j in range(8))
+
+
+def grid() -> list[list[int]]:
+    """The bytes in a square, such that output [c][r] sums the inputs of row r and of column c."""
+    rows = [(3, 4, 9, 14), (2, 5, 8, 15), (1, 6, 11, 12), (0, 7, 10, 13)]
+    columns = [[y for y in range(16) if set(row) <= set(DIFFUSION[y])] for row in rows]
+    square = [[min(set(row) & set(column)) for column in columns] for row in rows]
+    for r, row in enumerate(rows):
+        for c, column in enumerate(columns):
+            assert set(DIFFUSION[square[c][r]]) == {*row, *column}
+    return square
+
+
+def picks(outputs: Sequence[Sequence[int]], count: int, shifted: bool) -> list[list[list[int]]]:
+    """For each kind of S-box, `count` shuffles that carry its bytes to the outputs that sum them.
+
+    The first four entries are for odd rounds, and the next four for even ones.
+    """
+    result = []
+    for even in (0, 1):
+        for kind in range(4):
+            where = (UNSHIFT_ROWS if kind < 2 else SHIFT_ROWS) if shifted else IDENTITY
+            terms = [[where[i] for i in sums if (i + 2 * even) % 4 == kind] for sums in outputs]
+            assert max(map(len, terms)) <= count
+            result.append([[[*term, ZERO, ZERO][n] for term in terms] for n in range(count)])
+    return result
+
+
+def pick_arrays(shifted: bool) -> str:
+    return (
+        "/* [4 * even + kind]: these carry one kind of S-box's outputs through the diffusion, */\n"
+        + array("pick_diffused", picks(DIFFUSION, 2, shifted))
+        + "\n/* and these to their own places. */\n"
+        + array("pick_plain", picks([[i] for i in range(16)], 1, shifted))
+    )
+
+
+def common() -> str:
+    return "\n".join(
+        [
+            "/* Diffusion output grid[c][r] is the sum of row r and column c of its input. */",
+            array("grid", grid()),
+            "/* The diffusion as the sum of seven shuffles. */",
+            array("diffusion_terms", [[sums[n] for sums in DIFFUSION] for n in range(7)]),
+            f"#define S2_OF_ZERO 0x{S2[0]:02x}\n",
+            array("reverse_bytes", IDENTITY[::-1]),
+            "/* Repeats each byte of a block four times. */",
+            array("byte_to_word", [i // 4 for i in range(64)]),
+        ]
+    )
+
+
+def aes() -> str:
+    s1_to_s2 = table(lambda x: S2[X1[x]])
+    linear = linear_part(s1_to_s2)
+    return "\n".join(
+        [
+            "/* S2(x) = s1_to_s2(S1(x) ^ S2_OFFSET), and X2(x) = X1(x2_to_x1(x)). Each map is the\n"
+            " * sum of a look-up by the low nibble and one by the high nibble. */",
+            f"#define S2_OFFSET 0x{linear.index(s1_to_s2[0]):02x}U",
+            array("s1_to_s2", nibble_tables(linear)),
+            array("s2_to_s1", nibble_tables(inverse(linear))),
+            array("x2_to_x1", nibble_tables(table(lambda x: S1[X2[x]]))),
+            "/* ShiftRows to the powers 1, 2 and 3. */",
+            array("shift_rows", SHIFT_ROWS),
+            array("shift_rows_twice", [SHIFT_ROWS[i] for i in SHIFT_ROWS]),
+            array("unshift_rows", UNSHIFT_ROWS),
+            pick_arrays(shifted=True),
+        ]
+    )
+
+
+def gfni() -> str:
+    maps = {
+        "S1": S1_OF_INVERSE,
+        "S2": S2_OF_INVERSE,
+        "X1": inverse(S1_OF_INVERSE),
+        "X2": inverse(S2_OF_INVERSE),
+    }
+    lines = ["/* S1 and S2 are these maps of the inverse. X1 and X2 are the inverse of theirs. */"]
+    for name, affine in maps.items():
+        lines.append(f"#define {name}_MATRIX 0x{gfni_matrix(affine):016x}ULL")
+        lines.append(f"#define {name}_CONSTANT 0x{affine[0]:02x}")
+    lines.append(f"#define IDENTITY_MATRIX 0x{gfni_matrix(range(256)):016x}ULL\n")
+    return "\n".join([*lines, pick_arrays(shifted=False)])
+
+
+def files() -> dict[str, str]:
+    parts = {
+        "constants": ("Shuffles that every vector ARIA kernel uses.", common()),
+        "constants_aes": ("ARIA's S-boxes in terms of AES's.", aes()),
+        "constants_gfni": ("ARIA's S-boxes in terms of GFNI.", gfni()),
+    }
+    paths = {name: f"src/aria/vector/{name}.h" for name in parts}
+    return {paths[name]: header(paths[name], *part) for name, part in parts.items()}

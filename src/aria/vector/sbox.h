@@ -1,0 +1,62 @@
+/* ARIA's four S-boxes on every byte of a vector, by GFNI if ARIA_GFNI is set and else by AES.
+ *
+ * Either file gives the kernel bodies these:
+ *
+ *   SBOX_ADDS_KEY, SBOX_DRIFTS   see sbox_aes.h; both are 0 with GFNI
+ *   sbox_start, sbox_finish      one kind of S-box, in two halves
+ *   sbox_layer                   a whole layer, on one block a lane
+ */
+#ifndef FA_ARIA_VECTOR_SBOX_H
+#define FA_ARIA_VECTOR_SBOX_H
+
+#include "aria/vector/constants.h"
+#include "base/vec.h"
+
+/* RFC 5794's SB1 to SB4. X1 and X2 are the inverses of S1 and S2. */
+enum sbox_kind { S1, S2, X1, X2 };
+
+/* RFC 5794 counts rounds from 1, so the first is odd. */
+enum parity { ODD, EVEN };
+
+FA_INLINE enum sbox_kind kind_of(unsigned byte, enum parity parity)
+{
+    return (enum sbox_kind)((byte + 2 * parity) % 4);
+}
+
+/* What follows a layer of S-boxes: the diffusion, or in the last round nothing. */
+enum then { DIFFUSE, STOP };
+
+#ifdef ARIA_GFNI
+#include "aria/vector/constants_gfni.h"
+#else
+#include "aria/vector/constants_aes.h"
+#endif
+
+/* `x` is one kind of S-box applied to a whole block. Returns that kind's share of the result. */
+FA_INLINE vec pick(vec x, enum sbox_kind kind, enum parity parity, enum then then)
+{
+    const unsigned i = 4 * parity + kind;
+    if (then == STOP)
+        return vec_shuffle(x, vec_lane(pick_plain[i][0]));
+    return vec_xor(vec_shuffle(x, vec_lane(pick_diffused[i][0])),
+                   vec_shuffle(x, vec_lane(pick_diffused[i][1])));
+}
+
+/* The diffusion alone, on one block a lane. */
+FA_INLINE vec diffuse_lanes(vec x)
+{
+    vec sum = vec_shuffle(x, vec_lane(diffusion_terms[0]));
+    FA_UNROLL
+    for (unsigned i = 1; i < 7; i += 2)
+        sum = vec_xor3(sum, vec_shuffle(x, vec_lane(diffusion_terms[i])),
+                       vec_shuffle(x, vec_lane(diffusion_terms[i + 1])));
+    return sum;
+}
+
+#ifdef ARIA_GFNI
+#include "aria/vector/sbox_gfni.h"
+#else
+#include "aria/vector/sbox_aes.h"
+#endif
+
+#endif

@@ -1,0 +1,110 @@
+/* sbox.h by the last round of AES. S1 is AES's S-box and X1 its inverse; S2 needs an affine map
+ * after S1, and X2 one before X1. The instructions do two more things:
+ *
+ * - They add a round key after the S-box. So the sliced kernel moves ARIA's keys there, in front of
+ *   the diffusion, and gets them for free (SBOX_ADDS_KEY).
+ * - They apply ShiftRows, or its inverse. In a sliced register that only reorders blocks, so it is
+ *   enough that all registers agree: X1 and X2 are shuffled to follow S1 and S2, and every layer
+ *   moves the blocks by one ShiftRows (SBOX_DRIFTS). Four layers bring them back.
+ *
+ * Without VAES, a wide register takes one AES instruction a lane. ARIA_AES_BY_HALVES extracts and
+ * inserts the lanes. ARIA_AES_IN_MEMORY works on them where they are stored, which spares the
+ * shuffle port, but the result is slow to load whole until those stores have retired.
+ */
+#ifndef FA_ARIA_VECTOR_SBOX_AES_H
+#define FA_ARIA_VECTOR_SBOX_AES_H
+
+#define SBOX_ADDS_KEY 1
+#define SBOX_DRIFTS 1
+
+FA_INLINE vec map_low(const uint8_t map[2][16], vec x)
+{
+    return vec_shuffle(vec_lane(map[0]), vec_low_nibbles(x));
+}
+
+FA_INLINE vec map_high(const uint8_t map[2][16], vec x)
+{
+    return vec_shuffle(vec_lane(map[1]), vec_high_nibbles(x));
+}
+
+FA_INLINE vec map_bytes(const uint8_t map[2][16], vec x)
+{
+    return vec_xor(map_low(map, x), map_high(map, x));
+}
+
+/* *out = S1(x) or X1(x), shifted, plus `key` in every word. */
+FA_INLINE void aes_sbox_to(vec *out, bool inverse, vec x, uint32_t key)
+{
+#if defined(ARIA_AES_BY_HALVES) || defined(ARIA_AES_IN_MEMORY)
+    const __m128i keys = _mm_set1_epi32((int)key);
+#define ONE_LANE(lane)                                                                             \
+    (inverse ? _mm_aesdeclast_si128(lane, keys) : _mm_aesenclast_si128(lane, keys))
+#endif
+#if defined(ARIA_AES_BY_HALVES)
+    *out = _mm256_set_m128i(ONE_LANE(_mm256_extracti128_si256(x, 1)),
+                            ONE_LANE(_mm256_castsi256_si128(x)));
+#elif defined(ARIA_AES_IN_MEMORY)
+    __m128i *lanes = (__m128i *)out;
+    *out = x;
+    vec_pin_in_memory(out);
+    lanes[0] = ONE_LANE(_mm512_castsi512_si128(x));
+    FA_UNROLL
+    for (unsigned i = 1; i < VEC_LANES; i++)
+        lanes[i] = ONE_LANE(lanes[i]);
+    vec_pin_in_memory(out);
+#else
+    *out = inverse ? vec_aes_dec_last(x, vec_splat32(key)) : vec_aes_enc_last(x, vec_splat32(key));
+#endif
+}
+
+FA_INLINE vec aes_sbox(bool inverse, vec x, uint32_t key)
+{
+    vec result;
+    aes_sbox_to(&result, inverse, x, key);
+    return result;
+}
+
+/* `key` is four copies of a byte from sbox_key(). */
+FA_INLINE void sbox_start(vec *out, enum sbox_kind kind, vec x, uint32_t key)
+{
+    aes_sbox_to(out, kind >= X1, kind == X2 ? map_bytes(x2_to_x1, x) : x, key);
+}
+
+FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
+{
+    if (kind == S1)
+        return x;
+    return kind == S2 ? map_bytes(s1_to_s2, x) : vec_shuffle(x, vec_lane(shift_rows_twice));
+}
+
+/* The bytes of a word that S2 takes. ShiftRows keeps each byte's place in its word. */
+FA_INLINE uint32_t s2_bytes(enum parity parity)
+{
+    return parity == ODD ? 0x0000ff00U : 0xff000000U;
+}
+
+/* What to give sbox_start so that `key` is added after the layer. `s2` marks S2's bytes. */
+FA_INLINE vec sbox_key(vec key, vec s2)
+{
+    const vec mapped = vec_xor(map_bytes(s2_to_s1, key), vec_splat32(S2_OFFSET * 0x01010101U));
+    return vec_xor(key, vec_and(s2, vec_xor(key, mapped)));
+}
+
+/* The S-boxes, then `then`, plus `add`. Only latency counts here. S2's map is linear, so it can
+ * follow the picks, and the terms are summed in the order in which they become ready. */
+FA_INLINE vec sbox_layer(vec x, enum parity parity, enum then then, vec add)
+{
+    const vec x2_input = map_bytes(x2_to_x1, x);
+    const vec forward = aes_sbox(false, x, S2_OFFSET * 0x01010101U & s2_bytes(parity));
+    const vec backward = aes_sbox(true, x, 0);
+    const vec x2_output = aes_sbox(true, x2_input, 0);
+
+    const vec s2 = pick(forward, S2, parity, then);
+    const vec s1 = vec_pin(vec_xor(add, pick(forward, S1, parity, then)));
+    const vec x1 = vec_pin(pick(backward, X1, parity, then));
+    const vec s2_high = map_high(s1_to_s2, s2);
+    const vec early = vec_pin(vec_xor3(s1, x1, map_low(s1_to_s2, s2)));
+    return vec_xor(vec_pin(vec_xor(early, s2_high)), vec_pin(pick(x2_output, X2, parity, then)));
+}
+
+#endif

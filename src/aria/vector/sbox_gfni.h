@@ -1,0 +1,50 @@
+/* sbox.h by GFNI, whose instructions are an affine map, and an affine map of the inverse. */
+#ifndef FA_ARIA_VECTOR_SBOX_GFNI_H
+#define FA_ARIA_VECTOR_SBOX_GFNI_H
+
+#define SBOX_ADDS_KEY 0
+#define SBOX_DRIFTS 0
+
+#define AFFINE(x, name)                                                                            \
+    VEC_OP(gf2p8affine_epi64_epi8)(x, vec_splat64(name##_MATRIX), name##_CONSTANT)
+#define AFFINE_OF_INVERSE(x, matrix, constant)                                                     \
+    VEC_OP(gf2p8affineinv_epi64_epi8)(x, vec_splat64(matrix), constant)
+
+FA_INLINE vec sbox(enum sbox_kind kind, vec x)
+{
+    switch (kind) {
+    case S1:
+        return AFFINE_OF_INVERSE(x, S1_MATRIX, S1_CONSTANT);
+    case S2:
+        return AFFINE_OF_INVERSE(x, S2_MATRIX, S2_CONSTANT);
+    case X1:
+        return AFFINE_OF_INVERSE(AFFINE(x, X1), IDENTITY_MATRIX, 0);
+    default:
+        return AFFINE_OF_INVERSE(AFFINE(x, X2), IDENTITY_MATRIX, 0);
+    }
+}
+
+FA_INLINE void sbox_start(vec *out, enum sbox_kind kind, vec x, uint32_t key)
+{
+    (void)key;
+    *out = sbox(kind, x);
+}
+
+FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
+{
+    (void)kind;
+    return x;
+}
+
+/* The S-boxes, then `then`, plus `add`. S1 and S2 are ready first, so they are summed first. */
+FA_INLINE vec sbox_layer(vec x, enum parity parity, enum then then, vec add)
+{
+    const vec s1 = pick(sbox(S1, x), S1, parity, then);
+    const vec s2 = pick(sbox(S2, x), S2, parity, then);
+    const vec early = vec_pin(vec_xor3(add, s1, s2));
+    const vec x1 = vec_pin(pick(sbox(X1, x), X1, parity, then));
+    const vec x2 = vec_pin(pick(sbox(X2, x), X2, parity, then));
+    return vec_xor3(early, x1, x2);
+}
+
+#endif
