@@ -159,7 +159,8 @@ FASTARIA_MUST_USE int fastaria_stream_init(fastaria_stream *stream, const fastar
                                            int mode, int direction, const uint8_t iv[16]);
 
 /* *out_len is the room going in and the bytes written coming out. ECB and CBC write up to `len` +
- * 15 bytes, in place too; the other modes write `len`. */
+ * 15 bytes, in place too; the other modes write `len`. To work through one buffer, `out` may also
+ * trail `in` by the bytes taken so far and not yet written. */
 FASTARIA_MUST_USE int fastaria_stream_update(fastaria_stream *stream, uint8_t *out, size_t *out_len,
                                              const uint8_t *in, size_t len);
 

@@ -1,0 +1,81 @@
+/* CTR. Kernels count in 32 bits, so a message is cut where those wrap. */
+#include "modes/modes.h"
+
+void fa_counter_add(uint8_t sum[16], const uint8_t counter[16], uint64_t blocks)
+{
+    const uint64_t low = fa_load_be64(counter + 8) + blocks;
+    fa_store_be64(sum, fa_load_be64(counter) + (low < blocks));
+    fa_store_be64(sum + 8, low);
+}
+
+void fa_counter_blocks(uint8_t *out, const uint8_t counter[16], size_t blocks)
+{
+    uint8_t first[FA_BLOCK];
+    fa_copy(first, counter, FA_BLOCK);
+    uint32_t low = fa_load_be32(counter + 12);
+    for (size_t i = 0; i < blocks; i++, out += FA_BLOCK) {
+        fa_copy(out, first, FA_BLOCK);
+        fa_store_be32(out + 12, low);
+        low = fa_opaque(low + 1); /* or the compiler may end the loop by comparing it */
+    }
+}
+
+/* XORs keystream from `skip` bytes into a block on. It ends within a stage. */
+FA_NOINLINE static void xor_staged(struct fa_cipher cipher, const uint8_t counter[16], size_t skip,
+                                   uint8_t *out, const uint8_t *in, size_t len)
+{
+    _Alignas(64) uint8_t stage[FA_STAGE];
+    const size_t blocks = fa_blocks_for(skip + len);
+    fa_counter_blocks(stage, counter, blocks);
+    fa_ecb(cipher, stage, stage, blocks);
+    fa_xor(out, in, stage + skip, len);
+    fa_wipe(stage, blocks * FA_BLOCK);
+}
+
+/* Does as much as one call of a kernel can, and returns how much. A partial block shares its call
+ * with the whole ones next to it. */
+static size_t xor_piece(struct fa_cipher cipher, const uint8_t counter[16], size_t skip,
+                        uint8_t *out, const uint8_t *in, size_t len)
+{
+    const uint64_t blocks_to_wrap = (UINT64_C(1) << 32) - fa_load_be32(counter + 12);
+    if (len > blocks_to_wrap * FA_BLOCK - skip)
+        len = (size_t)(blocks_to_wrap * FA_BLOCK - skip);
+
+    const struct fa_aria_wide *wide = cipher.backend->wide;
+    const size_t fused = len % FA_BLOCK == 0 ? len : len - len % FA_STAGE;
+    if (wide->ctr && skip == 0 && fused > FA_BLOCK) {
+        wide->ctr(cipher.keys, counter, out, in, fused / FA_BLOCK);
+        return fused;
+    }
+    len = fa_min(len, FA_STAGE - skip);
+    xor_staged(cipher, counter, skip, out, in, len);
+    return len;
+}
+
+void fa_ctr(struct fa_cipher cipher, const uint8_t counter[16], uint64_t byte_offset, uint8_t *out,
+            const uint8_t *in, size_t len)
+{
+    uint8_t next[FA_BLOCK];
+    uint64_t blocks_ahead = byte_offset / FA_BLOCK;
+    size_t skip = byte_offset % FA_BLOCK;
+    for (size_t done = 0; done < len; skip = 0) {
+        if (blocks_ahead > 0) {
+            fa_counter_add(next, counter, blocks_ahead);
+            counter = next;
+        }
+        const size_t piece = xor_piece(cipher, counter, skip, out + done, in + done, len - done);
+        blocks_ahead = (skip + piece) / FA_BLOCK;
+        done += piece;
+    }
+}
+
+int fastaria_ctr_crypt(const fastaria_key *key, const uint8_t counter[16], uint64_t byte_offset,
+                       uint8_t *out, const uint8_t *in, size_t len)
+{
+    struct fa_cipher cipher;
+    FA_TRY(fa_cipher_of(key, FASTARIA_ENCRYPT, &cipher));
+    FA_TRY(fa_check_given(counter));
+    FA_TRY(fa_check_bytes(out, in, len));
+    fa_ctr(cipher, counter, byte_offset, out, in, len);
+    return FASTARIA_OK;
+}
