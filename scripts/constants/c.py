@@ -17,7 +17,9 @@ def array(name: str, value: Nested, bits: int = 8, attributes: str = "") -> str:
     shape, inner = "", value
     while not isinstance(inner, int):
         shape, inner = f"{shape}[{len(inner)}]", inner[0]
-    return f"static const uint{bits}_t {name}{shape} {attributes} = {initializer(value, bits // 4)};\n"
+    return (
+        f"static const uint{bits}_t {name}{shape} {attributes} = {initializer(value, bits // 4)};\n"
+    )
 
 
 def header(path: str, about: str, body: str, includes: str = "#include <stdint.h>") -> str:

@@ -32,7 +32,9 @@ def inverse(permutation: Bytes) -> list[int]:
 def affine(rows: str, constant: int) -> list[int]:
     """x -> Mx + c. The first row and the first column of M belong to the lowest bit."""
     masks = [int(row[::-1], 2) for row in rows.split()]
-    return table(lambda x: sum((x & m).bit_count() % 2 << i for i, m in enumerate(masks)) ^ constant)
+    return table(
+        lambda x: sum((x & m).bit_count() % 2 << i for i, m in enumerate(masks)) ^ constant
+    )
 
 
 INVERT = table(lambda x: power(x, 254))

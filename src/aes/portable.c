@@ -1,111 +1,182 @@
-/* AES in constant time, on four bytes a word. */
+/* AES for any CPU, in constant time: bitsliced across many blocks, or across the bytes of one. */
 #include "aes/aes.h"
+#include "base/slice.h"
+#include "base/substitute.h"
 
-#define ONES UINT32_C(0x01010101)
+/* Up to this many blocks, such as a lone tweak, are quicker to encrypt one by one. */
+#define FEW_BLOCKS 2
 
-FA_INLINE uint32_t rotate(uint32_t x, unsigned bits)
+/* Row r of a column receives row r + n. */
+FA_INLINE uint32_t rotate_column(uint32_t column, unsigned n)
 {
-    return x >> bits | x << (32 - bits);
+    return column >> 8 * n | column << (32 - 8 * n);
 }
 
-FA_INLINE uint32_t twice(uint32_t x)
+/* Each byte times x. */
+FA_INLINE uint32_t twice(uint32_t column)
 {
-    return (x & 0x7f * ONES) << 1 ^ (x >> 7 & ONES) * 0x1b;
+    const uint32_t carries = column & 0x80808080;
+    return (column ^ carries) << 1 ^ ((carries - (carries >> 7)) & 0x1b1b1b1b);
 }
 
-static uint32_t multiply(uint32_t a, uint32_t b)
+FA_INLINE uint32_t mix_column(uint32_t column)
 {
-    uint32_t product = 0;
-    for (unsigned i = 0; i < 8; i++, a = twice(a))
-        product ^= a & (b >> i & ONES) * 0xff;
-    return product;
+    const uint32_t pairs = column ^ rotate_column(column, 1);
+    return twice(pairs) ^ rotate_column(column, 1) ^ rotate_column(pairs, 2);
 }
 
-static uint32_t invert(uint32_t x)
+/* InvMixColumns is MixColumns after a product with 4y^2 + 5. */
+FA_INLINE uint32_t unmix_column(uint32_t column)
 {
-    uint32_t y = x;
-    for (unsigned i = 0; i < 6; i++)
-        y = multiply(multiply(y, y), x);
-    return multiply(y, y);
+    return mix_column(column ^ twice(twice(column ^ rotate_column(column, 2))));
 }
 
-FA_INLINE uint32_t spin(uint32_t x, unsigned bits)
+static void reverse_keys(struct fa_round_keys *decrypt, const struct fa_round_keys *encrypt)
 {
-    return (x & (0xffU >> bits) * ONES) << bits | (x >> (8 - bits) & (0xffU >> (8 - bits)) * ONES);
-}
-
-static uint32_t substitute(uint32_t x, bool inverse)
-{
-    if (inverse)
-        return invert(spin(x, 1) ^ spin(x, 3) ^ spin(x, 6) ^ 0x05 * ONES);
-    x = invert(x);
-    return x ^ spin(x, 1) ^ spin(x, 2) ^ spin(x, 3) ^ spin(x, 4) ^ 0x63 * ONES;
-}
-
-static uint32_t mix(uint32_t x, bool inverse)
-{
-    if (inverse)
-        x ^= twice(twice(x ^ rotate(x, 16)));
-    const uint32_t pairs = x ^ rotate(x, 8);
-    return twice(pairs) ^ rotate(x, 8) ^ rotate(pairs, 16);
+    const size_t rounds = encrypt->rounds;
+    decrypt->rounds = rounds;
+    for (size_t round = 0; round <= rounds; round++) {
+        const bool outer = round == 0 || round == rounds;
+        for (size_t at = 0; at < FA_BLOCK; at += 4) {
+            const uint32_t column = fa_load_le32(encrypt->key[rounds - round] + at);
+            fa_store_le32(decrypt->key[round] + at, outer ? column : unmix_column(column));
+        }
+    }
 }
 
 static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
                    const uint8_t *bytes, size_t len)
 {
-    const size_t rounds = len / 4 + 6;
-    uint8_t *w = (uint8_t *)encrypt->key;
+    const size_t given = len / FA_BLOCK;
     uint32_t constant = 1;
-    fa_copy(w, bytes, len);
-    for (size_t at = len; at < (rounds + 1) * FA_BLOCK; at += 4) {
-        uint32_t x = fa_load_le32(w + at - 4);
-        if (at % 16 == 0)
-            x = substitute(x, false);
-        if (at % len == 0) {
-            x = rotate(x, 8) ^ constant;
+    encrypt->rounds = 6 + 4 * given;
+    fa_copy(encrypt->key, bytes, len);
+    for (size_t round = given; round <= encrypt->rounds; round++) {
+        uint32_t column = words_substitute(words_load(encrypt->key[round - 1]), FA_LAYER_AES).w[3];
+        if (given == 1 || round % 2 == 0) {
+            column = rotate_column(column, 1) ^ constant;
             constant = twice(constant);
         }
-        fa_store_le32(w + at, x ^ fa_load_le32(w + at - len));
-    }
-    encrypt->rounds = rounds;
-    if (!decrypt)
-        return;
-    decrypt->rounds = rounds;
-    for (size_t r = 0; r <= rounds; r++)
-        for (size_t at = 0; at < 16; at += 4) {
-            const uint32_t x = fa_load_le32(encrypt->key[rounds - r] + at);
-            fa_store_le32(decrypt->key[r] + at, r % rounds ? mix(x, true) : x);
+        for (size_t at = 0; at < FA_BLOCK; at += 4) {
+            column ^= fa_load_le32(encrypt->key[round - given] + at);
+            fa_store_le32(encrypt->key[round] + at, column);
         }
+    }
+    if (decrypt)
+        reverse_keys(decrypt, encrypt);
 }
 
-static void ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in, size_t blocks,
-                bool inverse)
+static void encrypt_block(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16])
 {
-    for (; blocks > 0; blocks--, in += FA_BLOCK, out += FA_BLOCK) {
-        fa_xor_block(out, in, keys->key[0]);
-        for (size_t r = 1; r <= keys->rounds; r++) {
-            uint32_t x[4] = {0};
-            for (size_t i = 0; i < 16; i++)
-                x[i / 4] |= (uint32_t)out[i * (inverse ? 13 : 5) % 16] << 8 * (i % 4);
-            for (size_t i = 0; i < 4; i++) {
-                const uint32_t y = substitute(x[i], inverse);
-                fa_store_le32(out + 4 * i, r < keys->rounds ? mix(y, inverse) : y);
-            }
-            fa_xor_block(out, out, keys->key[r]);
+    struct words x = words_xor(words_load(in), words_load(keys->key[0]));
+    for (size_t round = 1; round <= keys->rounds; round++) {
+        const struct words y = words_substitute(x, FA_LAYER_AES);
+        FA_UNROLL
+        for (size_t i = 0; i < 4; i++) {
+            const uint32_t shifted = (y.w[i] & 0xff) | (y.w[(i + 1) % 4] & 0xff00) |
+                                     (y.w[(i + 2) % 4] & 0xff0000) |
+                                     (y.w[(i + 3) % 4] & 0xff000000);
+            x.w[i] = round < keys->rounds ? mix_column(shifted) : shifted;
+        }
+        x = words_xor(x, words_load(keys->key[round]));
+    }
+    words_store(out, x);
+}
+
+FA_INLINE void shift_rows(struct fa_sliced *state, bool inverse)
+{
+    for (size_t i = 0; i < 8; i++) {
+        FA_UNROLL
+        for (unsigned row = 1; row < 4; row++)
+            state->byte[row][i] = fa_slice_rotate(state->byte[row][i], inverse ? 4 - row : row);
+    }
+}
+
+/* Bit i of a byte times x, from its bits i - 1 and 7. */
+FA_INLINE fa_slice doubled(fa_slice lower_bit, fa_slice top_bit, unsigned i)
+{
+    if (i == 0)
+        return top_bit;
+    return 0x1b >> i & 1 ? lower_bit ^ top_bit : lower_bit;
+}
+
+static void mix_columns(struct fa_sliced *state)
+{
+    fa_slice top[4];
+    fa_slice lower[4];
+    FA_UNROLL
+    for (size_t row = 0; row < 4; row++)
+        lower[row] = top[row] = state->byte[row][7] ^ state->byte[(row + 1) % 4][7];
+    FA_UNROLL
+    for (unsigned i = 0; i < 8; i++) {
+        const fa_slice x[4] = {state->byte[0][i], state->byte[1][i], state->byte[2][i],
+                               state->byte[3][i]};
+        const fa_slice pairs[4] = {x[0] ^ x[1], x[1] ^ x[2], x[2] ^ x[3], x[3] ^ x[0]};
+        FA_UNROLL
+        for (size_t row = 0; row < 4; row++) {
+            state->byte[row][i] =
+                doubled(lower[row], top[row], i) ^ x[(row + 1) % 4] ^ pairs[(row + 2) % 4];
+            lower[row] = pairs[row];
         }
     }
+}
+
+/* As unmix_column(). */
+static void unmix_columns(struct fa_sliced *state)
+{
+    for (size_t row = 0; row < 2; row++) {
+        fa_slice x[8];
+        FA_UNROLL
+        for (size_t i = 0; i < 8; i++)
+            x[i] = state->byte[row][i] ^ state->byte[row + 2][i];
+        const fa_slice times_four[8] = {
+            x[6],        x[6] ^ x[7], x[0] ^ x[7], x[1] ^ x[6], x[2] ^ x[6] ^ x[7],
+            x[3] ^ x[7], x[4],        x[5]};
+        FA_UNROLL
+        for (size_t i = 0; i < 8; i++) {
+            state->byte[row][i] ^= times_four[i];
+            state->byte[row + 2][i] ^= times_four[i];
+        }
+    }
+    mix_columns(state);
+}
+
+FA_INLINE void cipher_sliced(const struct fa_round_keys *keys, struct fa_sliced *state,
+                             bool inverse)
+{
+    fa_sliced_add_key(state, keys->key[0]);
+    for (size_t round = 1; round <= keys->rounds; round++) {
+        for (size_t row = 0; row < 4; row++)
+            (inverse ? fa_sliced_sb3 : fa_sliced_sb1)(state->byte[row]);
+        shift_rows(state, inverse);
+        if (round < keys->rounds)
+            (inverse ? unmix_columns : mix_columns)(state);
+        fa_sliced_add_key(state, keys->key[round]);
+    }
+}
+
+static void encrypt_sliced(const struct fa_round_keys *keys, struct fa_sliced *state)
+{
+    cipher_sliced(keys, state, false);
+}
+
+static void decrypt_sliced(const struct fa_round_keys *keys, struct fa_sliced *state)
+{
+    cipher_sliced(keys, state, true);
 }
 
 static void ecb_encrypt(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
                         size_t blocks)
 {
-    ecb(keys, out, in, blocks, false);
+    for (size_t i = fa_sliced_ecb(encrypt_sliced, keys, out, in, blocks, FEW_BLOCKS); i < blocks;
+         i++)
+        encrypt_block(keys, out + i * FA_BLOCK, in + i * FA_BLOCK);
 }
 
 static void ecb_decrypt(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
                         size_t blocks)
 {
-    ecb(keys, out, in, blocks, true);
+    fa_sliced_ecb(decrypt_sliced, keys, out, in, blocks, 0);
 }
 
 const struct fa_aes fa_aes_portable = {

@@ -1,7 +1,7 @@
 /* ARIA by 32-bit tables: the papers' baseline. The addresses that it reads depend on the key and
  * the data, so a cache leaks both. */
+#include "aria/scalar.h"
 #include "aria/tables.h"
-#include "aria/words.h"
 
 /* Even rounds take the S-boxes in the order SB3, SB4, SB1, SB2. */
 FA_INLINE uint32_t look_up(uint32_t word, unsigned byte, bool even)

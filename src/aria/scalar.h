@@ -1,35 +1,13 @@
 /* ARIA in general-purpose registers: the diffusion layer and the key schedule, which `table` and
  * `portable` share. They differ in how they substitute, so each defines the two functions that are
  * only declared here. */
-#ifndef FA_ARIA_WORDS_H
-#define FA_ARIA_WORDS_H
+#ifndef FA_ARIA_SCALAR_H
+#define FA_ARIA_SCALAR_H
 
 #include "aria/aria.h"
 #include "aria/key_constants.h"
 #include "base/secret.h"
-
-/* A block as four little-endian words. */
-struct words {
-    uint32_t w[4];
-};
-
-FA_INLINE struct words words_load(const uint8_t *p)
-{
-    return (struct words){
-        {fa_load_le32(p), fa_load_le32(p + 4), fa_load_le32(p + 8), fa_load_le32(p + 12)}};
-}
-
-FA_INLINE void words_store(uint8_t *p, struct words x)
-{
-    FA_UNROLL
-    for (size_t i = 0; i < 4; i++)
-        fa_store_le32(p + 4 * i, x.w[i]);
-}
-
-FA_INLINE struct words words_xor(struct words a, struct words b)
-{
-    return (struct words){{a.w[0] ^ b.w[0], a.w[1] ^ b.w[1], a.w[2] ^ b.w[2], a.w[3] ^ b.w[3]}};
-}
+#include "base/words.h"
 
 /* Moves byte i of a word to place i ^ distance. */
 FA_INLINE uint32_t exchange_bytes(uint32_t x, unsigned distance)
