@@ -15,5 +15,8 @@ struct fa_aes {
 };
 
 extern const struct fa_aes fa_aes_portable;
+extern const struct fa_aes fa_aes_avx_aesni;
+extern const struct fa_aes fa_aes_avx2_vaes;
+extern const struct fa_aes fa_aes_avx512_vaes;
 
 #endif

@@ -24,14 +24,14 @@ enum { AVX = FA_CPU_AVX | FA_CPU_AES, AVX2 = AVX | FA_CPU_AVX2, AVX512 = AVX2 | 
 static const struct fa_backend backends[] = {
 #if defined(__x86_64__)
     ROW("avx512-gfni", AVX512 | FA_CPU_VAES | FA_CPU_GFNI, true, avx512_gfni, avx512vl_gfni,
-        portable, portable),
-    ROW("avx2-gfni", AVX2 | FA_CPU_VAES | FA_CPU_GFNI, true, avx2_gfni, avx_gfni, portable,
-        portable),
-    ROW("avx512-aesni", AVX512, true, avx512_aesni, avx512vl_aesni, portable, portable),
-    ROW("avx2-vaes", AVX2 | FA_CPU_VAES, true, avx2_vaes, avx_aesni, portable, portable),
-    ROW("avx2-aesni", AVX2, true, avx2_aesni, avx_aesni, portable, portable),
-    ROW("avx-gfni", AVX | FA_CPU_GFNI, true, avx_gfni, avx_gfni, portable, portable),
-    ROW("avx-aesni", AVX, true, avx_aesni, avx_aesni, portable, portable),
+        avx512_vaes, avx512_vaes),
+    ROW("avx2-gfni", AVX2 | FA_CPU_VAES | FA_CPU_GFNI, true, avx2_gfni, avx_gfni, avx2_vaes,
+        avx2_vaes),
+    ROW("avx512-aesni", AVX512, true, avx512_aesni, avx512vl_aesni, avx_aesni, avx_aesni),
+    ROW("avx2-vaes", AVX2 | FA_CPU_VAES, true, avx2_vaes, avx_aesni, avx2_vaes, avx2_vaes),
+    ROW("avx2-aesni", AVX2, true, avx2_aesni, avx_aesni, avx_aesni, avx_aesni),
+    ROW("avx-gfni", AVX | FA_CPU_GFNI, true, avx_gfni, avx_gfni, avx_aesni, avx_aesni),
+    ROW("avx-aesni", AVX, true, avx_aesni, avx_aesni, avx_aesni, avx_aesni),
 #endif
     ROW("portable", 0, true, portable, portable, portable, portable),
     ROW("table", 0, false, table, table, portable, portable),

@@ -5,6 +5,8 @@
  *
  *   vec_load, vec_store        at any alignment
  *   vec_load_lanes, vec_store_lanes   only the first n lanes, n <= VEC_LANES; others load as zero
+ *   vec_load_block, vec_store_block   the same for one lane
+ *   vec_sum_lanes              the XOR of all lanes in the first, and zero in the others
  *   vec_lane                   16 bytes from memory, in every lane
  *   vec_push_lane(x, p)        16 bytes from memory, then all the lanes of x but the last
  *   vec_pin                    x, computed as written: the compiler may not regroup sums across it
@@ -12,6 +14,7 @@
  *   vec_xor, vec_xor3, vec_and, vec_or, vec_add8, vec_add64
  *   vec_shl64, vec_shr64       by a constant number of bits
  *   vec_shl_bytes, vec_shr_bytes   each lane, as a little-endian number, by a constant
+ *   vec_swap_halves
  *   vec_low_nibbles, vec_high_nibbles
  *   vec_shuffle(table, index)  an index is 0 to 15, or 0x80 for zero
  *   vec_zip_low, vec_zip_high  interleave the bytes of the lanes' low or high halves

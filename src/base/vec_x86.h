@@ -128,13 +128,54 @@ FA_INLINE void vec_pin_in_memory(vec *x)
     (void)x;
 }
 
+FA_INLINE vec vec_swap_halves(vec x)
+{
+    return VEC_OP(shuffle_epi8)(
+        x, VEC_FROM_LANE(_mm_set_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908)));
+}
+
+#if VEC_BYTES == 64
+#define VEC_FIRST_LANE _mm512_castsi512_si128
+#define VEC_ALONE(lane) _mm512_inserti32x4(_mm512_setzero_si512(), lane, 0)
+#elif VEC_BYTES == 32
+#define VEC_FIRST_LANE _mm256_castsi256_si128
+#define VEC_ALONE(lane) _mm256_set_m128i(_mm_setzero_si128(), lane)
+#else
+#define VEC_FIRST_LANE(x) (x)
+#define VEC_ALONE(lane) (lane)
+#endif
+
+FA_INLINE vec vec_load_block(const void *p)
+{
+    return VEC_ALONE(_mm_loadu_si128(p));
+}
+
+FA_INLINE void vec_store_block(void *p, vec x)
+{
+    _mm_storeu_si128(p, VEC_FIRST_LANE(x));
+}
+
+FA_INLINE vec vec_sum_lanes(vec x)
+{
+#if VEC_BYTES == 64
+    const __m256i two =
+        _mm256_xor_si256(_mm512_castsi512_si256(x), _mm512_extracti64x4_epi64(x, 1));
+#elif VEC_BYTES == 32
+    const __m256i two = x;
+#endif
+#if VEC_BYTES > 16
+    x = VEC_ALONE(_mm_xor_si128(_mm256_castsi256_si128(two), _mm256_extracti128_si256(two, 1)));
+#endif
+    return x;
+}
+
 FA_INLINE vec vec_load_lanes(const void *p, size_t n)
 {
 #if VEC_BYTES == 64
     return _mm512_maskz_loadu_epi64((__mmask8)((1U << 2 * n) - 1), p);
 #elif VEC_BYTES == 32
     if (n == 1)
-        return _mm256_set_m128i(_mm_setzero_si128(), _mm_loadu_si128(p));
+        return vec_load_block(p);
 #endif
 #if VEC_BYTES < 64
     return n == 0 ? vec_splat32(0) : vec_load(p);
@@ -150,7 +191,7 @@ FA_INLINE void vec_store_lanes(void *p, size_t n, vec x)
         vec_store(p, x);
 #endif
 #if VEC_BYTES == 32
-    else if (n == 1) _mm_storeu_si128(p, _mm256_castsi256_si128(x));
+    else if (n == 1) vec_store_block(p, x);
 #endif
 }
 

@@ -17,5 +17,8 @@ struct fa_ghash {
 };
 
 extern const struct fa_ghash fa_ghash_portable;
+extern const struct fa_ghash fa_ghash_avx_aesni;
+extern const struct fa_ghash fa_ghash_avx2_vaes;
+extern const struct fa_ghash fa_ghash_avx512_vaes;
 
 #endif

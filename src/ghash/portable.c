@@ -1,17 +1,9 @@
 /* GHASH by integer multiplication, in constant time.
  *
  * An integer product is a carry-less one if the operands' bits are spaced so far apart that no
- * carry reaches the next. So each operand is split into such sparse parts.
- *
- * Blocks are read as big-endian numbers, which mirrors the field. Its product is then a Montgomery
- * product, once H has been multiplied by x (RFC 8452, appendix A).
- */
-#include "base/secret.h"
+ * carry reaches the next. So each operand is split into such sparse parts. */
 #include "ghash/ghash.h"
-
-struct wide {
-    uint64_t low, high;
-};
+#include "ghash/mirror.h"
 
 #ifdef __SIZEOF_INT128__
 
@@ -75,7 +67,7 @@ static struct wide multiply64(uint64_t a, uint64_t b)
 
 #endif
 
-/* Divides by x^64, modulo x^128 + x^127 + x^126 + x^121 + 1. */
+/* Divides by x^64. The shifts multiply by MIRROR_MODULUS. */
 FA_INLINE struct wide fold(struct wide x)
 {
     const uint64_t q = x.low;
@@ -95,11 +87,6 @@ FA_INLINE struct wide multiply(struct wide a, struct wide b)
     return add(fold(add(fold(low), middle)), high);
 }
 
-FA_INLINE struct wide load(const uint8_t block[16])
-{
-    return (struct wide){fa_load_be64(block + 8), fa_load_be64(block)};
-}
-
 static void init(struct fa_ghash_key *key, const uint8_t h[16])
 {
     fa_copy(key->h, h, FA_BLOCK);
@@ -108,14 +95,10 @@ static void init(struct fa_ghash_key *key, const uint8_t h[16])
 static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
                    size_t blocks)
 {
-    struct wide h = load(key->h);
-    const uint32_t carry = fa_opaque(0 - (uint32_t)(h.high >> 63));
-    h.high = (h.high << 1 | h.low >> 63) ^ (uint64_t)(carry & 0xc2000000) << 32;
-    h.low = h.low << 1 | (carry & 1);
-
-    struct wide x = load(sum);
+    const struct wide h = mirror_key(key->h);
+    struct wide x = mirror_load(sum);
     for (size_t i = 0; i < blocks; i++)
-        x = multiply(add(x, load(in + i * FA_BLOCK)), h);
+        x = multiply(add(x, mirror_load(in + i * FA_BLOCK)), h);
     fa_store_be64(sum, x.high);
     fa_store_be64(sum + 8, x.low);
 }

@@ -1,0 +1,160 @@
+/* AES and its XTS loops on any instruction set with AES rounds. The including file sets up
+ * base/vec.h, and names its kernel with FA_DEFINE_AES. */
+#ifndef FA_AES_VECTOR_H
+#define FA_AES_VECTOR_H
+
+#include "aes/aes.h"
+#include "base/vec_xts.h"
+
+/* Vectors in flight: two AES units, each four cycles deep. */
+#define WAYS 8
+#define BATCH (WAYS * VEC_LANES)
+
+/* Each word becomes the sum of itself and those before it. */
+FA_INLINE vec running_sums(vec x)
+{
+    x = vec_xor(x, vec_shl_bytes(x, 4));
+    return vec_xor(x, vec_shl_bytes(x, 8));
+}
+
+static void reverse_keys(struct fa_round_keys *decrypt, const struct fa_round_keys *encrypt)
+{
+    const size_t rounds = encrypt->rounds;
+    const vec zero = vec_splat32(0);
+    decrypt->rounds = rounds;
+    fa_copy(decrypt->key[0], encrypt->key[rounds], FA_BLOCK);
+    for (size_t round = 1; round < rounds; round++) {
+        /* Of these two rounds, all but InvMixColumns cancels. */
+        const vec key = vec_lane(encrypt->key[rounds - round]);
+        vec_store_block(decrypt->key[round], vec_aes_dec(vec_aes_enc_last(key, zero), zero));
+    }
+    fa_copy(decrypt->key[rounds], encrypt->key[0], FA_BLOCK);
+}
+
+static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
+                   const uint8_t *bytes, size_t len)
+{
+    const size_t given = len / FA_BLOCK;
+    uint32_t constant = 1;
+    encrypt->rounds = 6 + 4 * given;
+    for (size_t round = 0; round < given; round++)
+        fa_copy(encrypt->key[round], bytes + round * FA_BLOCK, FA_BLOCK);
+
+    vec latest = vec_lane(encrypt->key[given - 1]);
+    for (size_t round = given; round <= encrypt->rounds; round++) {
+        /* With the last word in every column, ShiftRows changes nothing and leaves SubWord. */
+        const bool rotate = given == 1 || round % 2 == 0;
+        const vec word = vec_shuffle(latest, vec_splat32(rotate ? 0x0c0f0e0d : 0x0f0e0d0c));
+        const vec older = running_sums(vec_lane(encrypt->key[round - given]));
+        latest = vec_aes_enc_last(word, vec_xor(older, vec_splat32(rotate ? constant : 0)));
+        vec_store_block(encrypt->key[round], latest);
+        if (rotate)
+            constant = constant << 1 ^ (constant >> 7) * 0x11b;
+    }
+    if (decrypt)
+        reverse_keys(decrypt, encrypt);
+}
+
+FA_INLINE void run_rounds(const uint8_t (*key)[16], size_t count, vec *x, size_t ways, bool decrypt)
+{
+    FA_UNROLL
+    for (size_t round = 0; round < count; round++) {
+        const vec k = vec_lane(key[round]);
+        FA_UNROLL
+        for (size_t i = 0; i < ways; i++)
+            x[i] = decrypt ? vec_aes_dec(x[i], k) : vec_aes_enc(x[i], k);
+    }
+}
+
+/* `ways` vectors of `lanes` blocks each, with the masks added before and after the cipher. */
+FA_INLINE void cipher(const struct fa_round_keys *keys, const vec *masks, size_t ways, size_t lanes,
+                      uint8_t *out, const uint8_t *in, bool decrypt)
+{
+    vec x[WAYS];
+    const vec first_key = vec_lane(keys->key[0]);
+    FA_UNROLL
+    for (size_t i = 0; i < ways; i++) {
+        const uint8_t *from = in + i * VEC_BYTES;
+        x[i] =
+            vec_xor3(masks[i], first_key, ways > 1 ? vec_load(from) : vec_load_lanes(from, lanes));
+    }
+    run_rounds(keys->key + 1, 9, x, ways, decrypt);
+    if (keys->rounds > 10)
+        run_rounds(keys->key + 10, 4, x, ways, decrypt);
+
+    const vec last_key = vec_lane(keys->key[keys->rounds]);
+    FA_UNROLL
+    for (size_t i = 0; i < ways; i++) {
+        const vec k = vec_xor(last_key, masks[i]);
+        x[i] = decrypt ? vec_aes_dec_last(x[i], k) : vec_aes_enc_last(x[i], k);
+        if (ways > 1)
+            vec_store(out + i * VEC_BYTES, x[i]);
+        else
+            vec_store_lanes(out, lanes, x[i]);
+    }
+}
+
+/* This serves tweaks, which are few. The CPU overlaps the loop's turns by itself. */
+static void ecb_encrypt(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
+                        size_t blocks)
+{
+    const vec none = vec_splat32(0);
+    for (size_t i = 0; i < blocks; i += VEC_LANES)
+        cipher(keys, &none, 1, fa_min(blocks - i, VEC_LANES), out + i * FA_BLOCK, in + i * FA_BLOCK,
+               false);
+}
+
+FA_INLINE void xts_unit(const struct fa_round_keys *keys, vec masks[WAYS], size_t blocks,
+                        uint8_t *out, const uint8_t *in, bool decrypt)
+{
+    if (blocks >= BATCH) {
+        FA_UNROLL
+        for (int i = 1; i < WAYS; i++)
+            masks[i] = vec_xts_step(masks[0], i * (int)VEC_LANES);
+    }
+    while (blocks >= BATCH) {
+        cipher(keys, masks, WAYS, VEC_LANES, out, in, decrypt);
+        blocks -= BATCH;
+        if (blocks == 0)
+            return;
+        in += BATCH * FA_BLOCK;
+        out += BATCH * FA_BLOCK;
+        FA_UNROLL
+        for (size_t i = 0; i < WAYS; i++)
+            masks[i] = vec_xts_step(masks[i], BATCH);
+    }
+    for (size_t i = 0; i < blocks; i += VEC_LANES) {
+        cipher(keys, masks, 1, fa_min(blocks - i, VEC_LANES), out + i * FA_BLOCK, in + i * FA_BLOCK,
+               decrypt);
+        masks[0] = vec_xts_step(masks[0], VEC_LANES);
+    }
+}
+
+FA_INLINE void xts(const struct fa_round_keys *keys, const uint8_t *first_masks, size_t units,
+                   size_t unit_blocks, uint8_t *out, const uint8_t *in, bool decrypt)
+{
+    vec masks[WAYS];
+    for (size_t unit = 0; unit < units; unit++) {
+        const size_t at = unit * unit_blocks * FA_BLOCK;
+        masks[0] = vec_xts_first(first_masks + unit * FA_BLOCK);
+        xts_unit(keys, masks, unit_blocks, out + at, in + at, decrypt);
+    }
+    vec_wipe(masks, sizeof masks);
+}
+
+static void xts_encrypt(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
+                        size_t unit_blocks, uint8_t *out, const uint8_t *in)
+{
+    xts(keys, masks, units, unit_blocks, out, in, false);
+}
+
+static void xts_decrypt(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
+                        size_t unit_blocks, uint8_t *out, const uint8_t *in)
+{
+    xts(keys, masks, units, unit_blocks, out, in, true);
+}
+
+#define FA_DEFINE_AES(isa)                                                                         \
+    const struct fa_aes fa_aes_##isa = {expand, ecb_encrypt, NULL, xts_encrypt, xts_decrypt}
+
+#endif

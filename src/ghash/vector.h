@@ -1,0 +1,119 @@
+/* GHASH on any instruction set with a carry-less multiply. The including file sets up base/vec.h,
+ * and names its kernel with FA_DEFINE_GHASH.
+ *
+ * A batch of n blocks is multiplied by H^n down to H, and the sum is reduced once. */
+#ifndef FA_GHASH_VECTOR_H
+#define FA_GHASH_VECTOR_H
+
+#include "base/vec.h"
+#include "ghash/ghash.h"
+#include "ghash/mirror.h"
+
+/* A longer batch would save under a twentieth of the products, and double the work of init(). */
+#define WAYS 8
+#define BATCH (WAYS * VEC_LANES)
+
+/* Karatsuba's three products, or their sums. */
+struct product {
+    vec low, middle, high;
+};
+
+FA_INLINE vec mirror(vec x)
+{
+    static const uint8_t backwards[16] = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
+    return vec_shuffle(x, vec_lane(backwards));
+}
+
+/* `b_low` has the low halves of `b` in its high halves. */
+FA_INLINE struct product multiply(vec a, vec b, vec b_low)
+{
+    const vec middle = vec_clmul(vec_xor(a, vec_swap_halves(a)), vec_xor(b, b_low), 0x11);
+    return (struct product){vec_clmul(a, b, 0x00), middle, vec_clmul(a, b, 0x11)};
+}
+
+FA_INLINE struct product add(struct product a, struct product b)
+{
+    return (struct product){vec_pin(vec_xor(a.low, b.low)), vec_pin(vec_xor(a.middle, b.middle)),
+                            vec_pin(vec_xor(a.high, b.high))};
+}
+
+/* x / x^64 + y */
+FA_INLINE vec fold(vec x, vec y)
+{
+    return vec_xor3(y, vec_swap_halves(x), vec_clmul(x, vec_splat64(MIRROR_MODULUS), 0x00));
+}
+
+FA_INLINE vec reduce(struct product p)
+{
+    return fold(fold(p.low, vec_xor3(p.low, p.high, p.middle)), p.high);
+}
+
+/* Where H^n lies in a key. The powers descend from there to H, in the order that blocks meet them.
+ */
+FA_INLINE size_t power_offset(size_t n)
+{
+    return offsetof(struct fa_ghash_key, powers) + (BATCH - n) * FA_BLOCK;
+}
+
+static void init(struct fa_ghash_key *key, const uint8_t h[16])
+{
+    uint8_t *const base = (uint8_t *)key;
+    const struct wide first = mirror_key(h);
+    fa_copy(key->h, h, FA_BLOCK);
+    fa_store_le64(base + power_offset(1), first.low);
+    fa_store_le64(base + power_offset(1) + 8, first.high);
+    FA_UNROLL
+    for (size_t known = 1; known < BATCH; known *= 2) {
+        const size_t lanes = fa_min(known, VEC_LANES);
+        const vec highest = vec_lane(base + power_offset(known));
+        for (size_t n = known; n > 0; n -= lanes) {
+            const vec lower = vec_load_lanes(base + power_offset(n), lanes);
+            vec_store_lanes(base + power_offset(known + n), lanes,
+                            reduce(multiply(lower, highest, vec_swap_halves(highest))));
+        }
+    }
+}
+
+/* `x` times the powers at `powers`. A load from 8 bytes earlier spares a shuffle. */
+FA_INLINE struct product times_powers(vec x, const uint8_t *powers, size_t lanes)
+{
+    return multiply(x, vec_load_lanes(powers, lanes), vec_load_lanes(powers - 8, lanes));
+}
+
+/* Hashes up to BATCH blocks. `sum` and the result are zero but for their first lanes. */
+FA_INLINE vec absorb(const struct fa_ghash_key *key, vec sum, const uint8_t *in, size_t blocks)
+{
+    const uint8_t *powers = (const uint8_t *)key + power_offset(blocks);
+    struct product total = {vec_splat32(0), vec_splat32(0), vec_splat32(0)};
+    FA_UNROLL
+    for (size_t i = 1; i < WAYS; i++) {
+        const size_t at = i * VEC_BYTES;
+        if (i * VEC_LANES >= blocks)
+            break;
+        const size_t lanes = fa_min(blocks - i * VEC_LANES, VEC_LANES);
+        total =
+            add(total, times_powers(mirror(vec_load_lanes(in + at, lanes)), powers + at, lanes));
+    }
+    /* The first vector comes last, since it alone waits for the batch before. */
+    const size_t lanes = fa_min(blocks, VEC_LANES);
+    const vec first = vec_xor(sum, mirror(vec_load_lanes(in, lanes)));
+    return vec_sum_lanes(reduce(add(total, times_powers(first, powers, lanes))));
+}
+
+static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
+                   size_t blocks)
+{
+    vec x = mirror(vec_load_block(sum));
+    for (; blocks >= BATCH; blocks -= BATCH, in += BATCH * FA_BLOCK) {
+        /* Or else the compiler keeps a copy of the powers, on the stack. */
+        __asm__("" : "+r"(key));
+        x = absorb(key, x, in, BATCH);
+    }
+    if (blocks > 0)
+        x = absorb(key, x, in, blocks);
+    vec_store_block(sum, mirror(x));
+}
+
+#define FA_DEFINE_GHASH(isa) const struct fa_ghash fa_ghash_##isa = {init, update}
+
+#endif
