@@ -78,6 +78,8 @@ def common() -> str:
         [
             "/* Diffusion output grid[c][r] is the sum of row r and column c of its input. */",
             array("grid", grid()),
+            "/* Where each byte is in the grid: 4 * row + column. */",
+            array("grid_place", inverse([byte for row in grid() for byte in row])),
             "/* The diffusion as the sum of seven shuffles. */",
             array("diffusion_terms", [[sums[n] for sums in DIFFUSION] for n in range(7)]),
             f"#define S2_OF_ZERO 0x{S2[0]:02x}\n",

@@ -2,6 +2,7 @@
 #ifndef FA_ARIA_ARIA_H
 #define FA_ARIA_ARIA_H
 
+#include "aria/search.h"
 #include "base/kernel.h"
 
 /* One block at a time, where only latency counts. */
@@ -27,6 +28,9 @@ struct fa_aria_wide {
     void (*cbc_decrypt)(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
                         const uint8_t *in, size_t blocks);
     fa_xts_fn *xts;
+
+    /* Finds the lowest match among candidates `first` to `last`. It branches on what it finds. */
+    bool (*search)(const struct fa_search *search, uint64_t first, uint64_t last, uint64_t *hit);
 };
 
 #define FA_DECLARE_ARIA(isa)                                                                       \

@@ -1,22 +1,56 @@
-/* The wide kernel's modes with one block a lane, for too few blocks to be worth slicing. The loops'
- * passes are independent, so the CPU overlaps them. */
+/* The wide kernel's modes with one block a lane, for the ARIA_FEW blocks or fewer that are not
+ * worth slicing. */
 #ifndef FA_ARIA_VECTOR_FEW_H
 #define FA_ARIA_VECTOR_FEW_H
 
 #include "aria/vector/lanes.h"
 #include "base/vec_xts.h"
 
-#define FOR_EACH_VECTOR(at, lanes, blocks)                                                         \
-    for (size_t at = 0, lanes; (lanes = fa_min((blocks), VEC_LANES)) != 0;                         \
-         at += VEC_BYTES, (blocks) -= lanes)
+#define FEW_VECTORS (ARIA_FEW / VEC_LANES)
+_Static_assert(ARIA_FEW % VEC_LANES == 0, "whole vectors");
+
+FA_INLINE size_t vectors_for(size_t blocks)
+{
+    return (blocks + VEC_LANES - 1) / VEC_LANES;
+}
+
+/* Vector i of a buffer of `blocks` blocks. */
+FA_INLINE vec load_vector(const uint8_t *in, size_t i, size_t blocks)
+{
+    return vec_load_lanes(in + i * VEC_BYTES, fa_min(blocks - i * VEC_LANES, VEC_LANES));
+}
+
+FA_INLINE void store_vector(uint8_t *out, size_t i, size_t blocks, vec x)
+{
+    vec_store_lanes(out + i * VEC_BYTES, fa_min(blocks - i * VEC_LANES, VEC_LANES), x);
+}
+
+static FA_NOINLINE void crypt_vectors(const struct fa_round_keys *keys, vec *x, size_t count)
+{
+    for (; count >= 4; x += 4, count -= 4)
+        lanes_crypt(keys, x, 4);
+    if (count == 3)
+        lanes_crypt(keys, x, 3);
+    else if (count == 2)
+        lanes_crypt(keys, x, 2);
+    else if (count == 1)
+        lanes_crypt(keys, x, 1);
+}
+
+VEC_DEFINE_STACK_WIPE(wipe_few, 16 * VEC_BYTES)
 
 static void few_ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
                     size_t blocks)
 {
-    FOR_EACH_VECTOR (at, lanes, blocks) {
-        const vec x = vec_load_lanes(in + at, lanes);
-        vec_store_lanes(out + at, lanes, lanes_crypt(keys, x, vec_splat32(0)));
-    }
+    const size_t count = vectors_for(blocks);
+    vec x[FEW_VECTORS];
+    for (size_t i = 0; i < count; i++)
+        x[i] = load_vector(in, i, blocks);
+    crypt_vectors(keys, x, count);
+    for (size_t i = 0; i < count; i++)
+        store_vector(out, i, blocks, x[i]);
+    wipe_few();
+    vec_wipe(x, sizeof x);
 }
 
 static void few_ctr(const struct fa_round_keys *keys, const uint8_t counter[16], uint8_t *out,
@@ -24,24 +58,36 @@ static void few_ctr(const struct fa_round_keys *keys, const uint8_t counter[16],
 {
     static const uint8_t lane_numbers[4][16] = {{0}, {1}, {2}, {3}};
     static const uint8_t step[16] = {VEC_LANES};
+    const size_t count = vectors_for(blocks);
     const vec reverse = vec_lane(reverse_bytes);
-    vec count = vec_add64(vec_shuffle(vec_lane(counter), reverse), vec_load(lane_numbers));
-    FOR_EACH_VECTOR (at, lanes, blocks) {
-        const vec data = vec_load_lanes(in + at, lanes);
-        vec_store_lanes(out + at, lanes, lanes_crypt(keys, vec_shuffle(count, reverse), data));
-        count = vec_add64(count, vec_lane(step));
-    }
+    vec number = vec_add64(vec_shuffle(vec_lane(counter), reverse), vec_load(lane_numbers));
+    vec x[FEW_VECTORS];
+    for (size_t i = 0; i < count; i++, number = vec_add64(number, vec_lane(step)))
+        x[i] = vec_shuffle(number, reverse);
+    crypt_vectors(keys, x, count);
+    for (size_t i = 0; i < count; i++)
+        store_vector(out, i, blocks, vec_xor(x[i], load_vector(in, i, blocks)));
+    wipe_few();
+    vec_wipe(x, sizeof x);
 }
 
 static void few_cbc_decrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
                             const uint8_t *in, size_t blocks)
 {
-    FOR_EACH_VECTOR (at, lanes, blocks) {
-        const vec x = vec_load_lanes(in + at, lanes);
-        const vec previous = vec_push_lane(x, iv);
-        fa_copy(iv, in + at + (lanes - 1) * FA_BLOCK, FA_BLOCK);
-        vec_store_lanes(out + at, lanes, lanes_crypt(keys, x, previous));
+    const size_t count = vectors_for(blocks);
+    vec x[FEW_VECTORS];
+    for (size_t i = 0; i < count; i++)
+        x[i] = load_vector(in, i, blocks);
+    crypt_vectors(keys, x, count);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *before = i == 0 ? iv : in + i * VEC_BYTES - FA_BLOCK;
+        x[i] = vec_xor(x[i], vec_push_lane(load_vector(in, i, blocks), before));
     }
+    fa_copy(iv, in + (blocks - 1) * FA_BLOCK, FA_BLOCK);
+    for (size_t i = 0; i < count; i++)
+        store_vector(out, i, blocks, x[i]);
+    wipe_few();
+    vec_wipe(x, sizeof x);
 }
 
 /* One unit only. */
@@ -49,12 +95,19 @@ static void few_xts(const struct fa_round_keys *keys, const uint8_t *first_mask,
                     size_t blocks, uint8_t *out, const uint8_t *in)
 {
     (void)units;
-    vec masks = vec_xts_first(first_mask);
-    FOR_EACH_VECTOR (at, lanes, blocks) {
-        const vec x = vec_xor(vec_load_lanes(in + at, lanes), masks);
-        vec_store_lanes(out + at, lanes, lanes_crypt(keys, x, masks));
-        masks = vec_xts_step(masks, VEC_LANES);
+    const size_t count = vectors_for(blocks);
+    vec x[FEW_VECTORS];
+    vec masks[FEW_VECTORS];
+    for (size_t i = 0; i < count; i++) {
+        masks[i] = i == 0 ? vec_xts_first(first_mask) : vec_xts_step(masks[i - 1], VEC_LANES);
+        x[i] = vec_xor(load_vector(in, i, blocks), masks[i]);
     }
+    crypt_vectors(keys, x, count);
+    for (size_t i = 0; i < count; i++)
+        store_vector(out, i, blocks, vec_xor(x[i], masks[i]));
+    wipe_few();
+    vec_wipe(x, sizeof x);
+    vec_wipe(masks, sizeof masks);
 }
 
 static const struct fa_aria_wide few_blocks = {

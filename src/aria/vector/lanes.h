@@ -6,23 +6,36 @@
 #include "aria/aria.h"
 #include "aria/vector/sbox.h"
 
-/* All the rounds, on `x` with the first key already added. `add` stands for the last key. */
-FA_INLINE vec lanes_rounds(const struct fa_round_keys *keys, vec x, vec add)
+FA_INLINE void lanes_round(vec *x, unsigned count, enum parity parity, const uint8_t key[16])
+{
+    FA_UNROLL
+    for (unsigned i = 0; i < count; i++)
+        x[i] = sbox_layer(x[i], parity, DIFFUSE, vec_lane(key));
+}
+
+/* Every round but the last, on `count` vectors to which the first key has been added. */
+FA_INLINE void lanes_rounds(const struct fa_round_keys *keys, vec *x, unsigned count)
 {
     const size_t rounds = keys->rounds;
     for (size_t r = 1;; r += 2) {
-        x = sbox_layer(x, ODD, DIFFUSE, vec_lane(keys->key[r]));
+        lanes_round(x, count, ODD, keys->key[r]);
         if (r + 1 == rounds)
-            return sbox_layer(x, EVEN, STOP, add);
-        x = sbox_layer(x, EVEN, DIFFUSE, vec_lane(keys->key[r + 1]));
+            return;
+        lanes_round(x, count, EVEN, keys->key[r + 1]);
     }
 }
 
-/* Returns E(x) ^ add. */
-FA_INLINE vec lanes_crypt(const struct fa_round_keys *keys, vec x, vec add)
+/* The whole cipher on `count` vectors, a constant up to 4, whose rounds then overlap. */
+FA_INLINE void lanes_crypt(const struct fa_round_keys *keys, vec *vectors, unsigned count)
 {
-    return lanes_rounds(keys, vec_xor(x, vec_lane(keys->key[0])),
-                        vec_xor(add, vec_lane(keys->key[keys->rounds])));
+    vec x[4];
+    FA_UNROLL
+    for (unsigned i = 0; i < count; i++)
+        x[i] = vec_xor(vectors[i], vec_lane(keys->key[0]));
+    lanes_rounds(keys, x, count);
+    FA_UNROLL
+    for (unsigned i = 0; i < count; i++)
+        vectors[i] = sbox_layer(x[i], EVEN, STOP, vec_lane(keys->key[keys->rounds]));
 }
 
 #endif

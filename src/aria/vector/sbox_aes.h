@@ -77,6 +77,18 @@ FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
     return kind == S2 ? map_bytes(s1_to_s2, x) : vec_shuffle(x, vec_lane(shift_rows_twice));
 }
 
+FA_INLINE void sbox_start_unkeyed(vec *out, enum sbox_kind kind, vec x)
+{
+    sbox_start(out, kind, x, kind == S2 ? S2_OFFSET * 0x01010101U : 0);
+}
+
+FA_INLINE vec sbox_finish_without_drift(enum sbox_kind kind, vec x)
+{
+    if (kind >= X1)
+        return vec_shuffle(x, vec_lane(shift_rows));
+    return vec_shuffle(sbox_finish(kind, x), vec_lane(unshift_rows));
+}
+
 /* The bytes of a word that S2 takes. ShiftRows keeps each byte's place in its word. */
 FA_INLINE uint32_t s2_bytes(enum parity parity)
 {

@@ -36,6 +36,9 @@ FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
     return x;
 }
 
+#define sbox_start_unkeyed(out, kind, x) sbox_start(out, kind, x, 0)
+#define sbox_finish_without_drift sbox_finish
+
 /* The S-boxes, then `then`, plus `add`. S1 and S2 are ready first, so they are summed first. */
 FA_INLINE vec sbox_layer(vec x, enum parity parity, enum then then, vec add)
 {

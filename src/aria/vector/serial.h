@@ -7,26 +7,44 @@
 
 _Static_assert(VEC_BYTES == 16, "one block a register");
 
+VEC_DEFINE_STACK_WIPE(wipe_serial, 256)
+
+static FA_NOINLINE void crypt_block(const struct fa_round_keys *keys, uint8_t out[16],
+                                    const uint8_t in[16])
+{
+    vec x = vec_load(in);
+    lanes_crypt(keys, &x, 1);
+    vec_store(out, x);
+}
+
 static void serial_block(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16])
 {
-    vec_store(out, lanes_crypt(keys, vec_load(in), vec_splat32(0)));
+    crypt_block(keys, out, in);
+    wipe_serial();
 }
 
 /* The next block and the first key join the last key, so that the chain gains no step. */
-static void serial_cbc_encrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
-                               const uint8_t *in, size_t blocks)
+static FA_NOINLINE void chain_blocks(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                                     const uint8_t *in, size_t blocks)
 {
-    const vec first_key = vec_load(keys->key[0]);
-    vec x = vec_xor3(vec_load(iv), vec_load(in), first_key);
+    vec x = vec_xor3(vec_load(iv), vec_load(in), vec_load(keys->key[0]));
     for (size_t i = 0; i < blocks; i++) {
-        const bool more = i + 1 < blocks;
-        const vec next =
-            more ? vec_xor(vec_load(in + (i + 1) * FA_BLOCK), first_key) : vec_splat32(0);
-        x = lanes_rounds(keys, x, vec_xor(next, vec_load(keys->key[keys->rounds])));
+        lanes_rounds(keys, &x, 1);
+        vec next = vec_splat32(0);
+        if (i + 1 < blocks)
+            next = vec_xor(vec_load(in + (i + 1) * FA_BLOCK), vec_load(keys->key[0]));
+        x = sbox_layer(x, EVEN, STOP, vec_pin(vec_xor(next, vec_load(keys->key[keys->rounds]))));
         if (out)
             vec_store(out + i * FA_BLOCK, vec_xor(x, next));
     }
     vec_store(iv, x);
+}
+
+static void serial_cbc_encrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                               const uint8_t *in, size_t blocks)
+{
+    chain_blocks(keys, iv, out, in, blocks);
+    wipe_serial();
 }
 
 FA_INLINE vec reversed(vec x)
@@ -74,13 +92,11 @@ static FA_NOINLINE void expand_encrypt(struct fa_round_keys *keys, const uint8_t
     keys->rounds = 12 + 2 * size;
 }
 
-VEC_DEFINE_STACK_WIPE(wipe_expansion, 256)
-
 static void serial_expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
                           const uint8_t *bytes, size_t len)
 {
     expand_encrypt(encrypt, bytes, len);
-    wipe_expansion();
+    wipe_serial();
     if (!decrypt)
         return;
     const size_t rounds = decrypt->rounds = encrypt->rounds;

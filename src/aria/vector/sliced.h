@@ -77,16 +77,40 @@ static FA_NOINLINE void slice_keys(struct sliced_keys *sliced, const struct fa_r
 #endif
 }
 
-FA_INLINE vec *cell(struct batch *batch, unsigned row, unsigned column, enum parity parity)
+/* For a loop over the ways. A compiler that can count them copies the loop's body, and then tries
+ * to keep a batch in registers that it does not have. */
+#define FOR_EACH_WAY(way, ways) for (size_t way = first_way(); way < (ways); way++)
+
+FA_INLINE size_t first_way(void)
 {
+    size_t way = 0;
+#if IN_MEMORY
+    __asm__ volatile("" : "+r"(way));
+#endif
+    return way;
+}
+
+/* Keeps the compiler from carrying cells past this point in registers, which it would then spill.
+ */
+FA_INLINE void leave_in_memory(void)
+{
+#if IN_MEMORY
+    __asm__ volatile("" : : : "memory");
+#endif
+}
+
+FA_INLINE vec *cell_of(struct batch *batch, unsigned byte, enum parity parity)
+{
+    const unsigned row = grid_place[byte] / 4;
+    const unsigned column = grid_place[byte] % 4;
     return parity == ODD ? &batch->cells[row][column] : &batch->cells[column][row];
 }
 
 /* The output of an S-box. */
-FA_INLINE vec output(struct batch *batch, unsigned row, unsigned column, enum parity parity)
+FA_INLINE vec output(struct batch *batch, unsigned byte, enum parity parity)
 {
-    const vec x = *cell(batch, row, column, parity);
-    return FINISH_LATE ? sbox_finish(kind_of(grid[row][column], parity), x) : x;
+    const vec x = *cell_of(batch, byte, parity);
+    return FINISH_LATE ? sbox_finish(kind_of(byte, parity), x) : x;
 }
 
 /* One S-box, as far as it goes before its result is put in a cell. */
@@ -108,7 +132,7 @@ FA_INLINE void sum_row(struct batch *batch, unsigned row, enum parity parity)
     vec x[4];
     FA_UNROLL
     for (unsigned column = 0; column < 4; column++)
-        x[grid[row][column] % 4 ^ 2 * parity] = *cell(batch, row, column, parity);
+        x[kind_of(grid[row][column], parity)] = *cell_of(batch, grid[row][column], parity);
     if (!FINISH_LATE)
         batch->row_sums[row] = sum_of_four(x);
 }
@@ -144,7 +168,7 @@ FA_INLINE void sliced_round(struct batch *batch, enum parity parity, const uint3
     for (unsigned r = 0; r < 4; r++) {
         FA_UNROLL
         for (unsigned c = 0; FINISH_LATE && c < 4; c++)
-            in[r][c] = output(batch, r, c, before);
+            in[r][c] = output(batch, grid[r][c], before);
         row_sums[r] = FINISH_LATE ? sum_of_four(in[r]) : batch->row_sums[r];
     }
 
@@ -155,13 +179,13 @@ FA_INLINE void sliced_round(struct batch *batch, enum parity parity, const uint3
         vec keys[4];
         FA_UNROLL
         for (unsigned r = 0; r < 4; r++) {
-            x[r] = FINISH_LATE ? in[r][c] : output(batch, r, c, before);
+            x[r] = FINISH_LATE ? in[r][c] : output(batch, grid[r][c], before);
             keys[r] = vec_splat32(key[grid[c][r]]);
         }
         diffuse_column(y, x, row_sums, SBOX_ADDS_KEY ? NULL : keys);
         FA_UNROLL
         for (unsigned r = 0; r < 4; r++)
-            substitute(cell(batch, c, r, parity), grid[c][r], parity, y[r], key);
+            substitute(cell_of(batch, grid[c][r], parity), grid[c][r], parity, y[r], key);
         if (then == DIFFUSE)
             sum_row(batch, c, parity);
     }
@@ -179,70 +203,85 @@ FA_INLINE
 {
     FA_NO_UNROLL
     for (size_t r = 1; r < rounds - 1; r += 2) {
-        FA_NO_UNROLL
-        for (size_t way = 0; r >= first && way < ways; way++)
+        FOR_EACH_WAY (way, r >= first ? ways : 0)
             sliced_round(batches + way, EVEN, keys->word[r], DIFFUSE);
-        FA_NO_UNROLL
-        for (size_t way = 0; way < ways; way++)
+        FOR_EACH_WAY (way, ways)
             sliced_round(batches + way, ODD, keys->word[r + 1], DIFFUSE);
     }
 }
 
-/* Half of a transposition of 16 by 16 bytes, in each lane: from registers i, i + 4, i + 8 and i +
- * 12 to registers 4i to 4i + 3. */
-FA_INLINE void zip_four(vec out[4], const vec in[16], unsigned i)
+/* Blocks become slices, and slices blocks, by transposing 16 by 16 bytes in each lane. Byte j of
+ * lane l then belongs to block j * VEC_LANES + l. It takes two passes of this step: first on
+ * vectors i, i + 4, i + 8 and i + 12, then on vectors 4i to 4i + 3. Both work in the batch's own
+ * cells. */
+FA_INLINE void zip_four(vec x[4])
 {
-    const vec low[2] = {vec_zip_low(in[i], in[i + 8]), vec_zip_low(in[i + 4], in[i + 12])};
-    const vec high[2] = {vec_zip_high(in[i], in[i + 8]), vec_zip_high(in[i + 4], in[i + 12])};
-    out[0] = vec_zip_low(low[0], low[1]);
-    out[1] = vec_zip_high(low[0], low[1]);
-    out[2] = vec_zip_low(high[0], high[1]);
-    out[3] = vec_zip_high(high[0], high[1]);
+    const vec low[2] = {vec_zip_low(x[0], x[2]), vec_zip_low(x[1], x[3])};
+    const vec high[2] = {vec_zip_high(x[0], x[2]), vec_zip_high(x[1], x[3])};
+    x[0] = vec_zip_low(low[0], low[1]);
+    x[1] = vec_zip_high(low[0], low[1]);
+    x[2] = vec_zip_low(high[0], high[1]);
+    x[3] = vec_zip_high(high[0], high[1]);
 }
 
-/* From blocks to slices, or back. Byte j of lane l then belongs to block j * VEC_LANES + l. */
-FA_INLINE void transpose(vec x[16])
+/* The first pass, on `x`, which holds vectors i, i + 4, i + 8 and i + 12. */
+FA_INLINE void first_pass(struct batch *batch, enum parity parity, unsigned i, vec x[4])
 {
-    vec half[16];
+    zip_four(x);
     FA_UNROLL
-    for (unsigned i = 0; i < 4; i++)
-        zip_four(half + 4 * i, x, i);
-    FA_UNROLL
-    for (unsigned i = 0; i < 4; i++)
-        zip_four(x + 4 * i, half, i);
+    for (unsigned k = 0; k < 4; k++)
+        *cell_of(batch, i + 4 * k, parity) = x[k];
+    leave_in_memory();
 }
 
-/* Slices 16 vectors of blocks, to which the first key has been added, and applies the first layer.
- */
-FA_INLINE void first_round(struct batch *batch, vec x[16], const struct sliced_keys *keys)
+/* The second pass, which gives vectors 4i to 4i + 3. */
+FA_INLINE void second_pass(vec x[4], struct batch *batch, enum parity parity, unsigned i)
 {
-    transpose(x);
     FA_UNROLL
-    for (unsigned r = 0; r < 4; r++) {
+    for (unsigned k = 0; k < 4; k++)
+        x[k] = *cell_of(batch, 4 * i + k, parity);
+    zip_four(x);
+}
+
+/* Follows the first pass over blocks to which the first key has been added. */
+FA_INLINE void first_round(struct batch *batch, const struct sliced_keys *keys)
+{
+    FA_UNROLL
+    for (unsigned i = 0; i < 4; i++) {
+        vec x[4];
+        second_pass(x, batch, ODD, i);
         FA_UNROLL
-        for (unsigned c = 0; c < 4; c++)
-            substitute(cell(batch, r, c, ODD), grid[r][c], ODD, x[grid[r][c]], keys->word[0]);
-        sum_row(batch, r, ODD);
+        for (unsigned k = 0; k < 4; k++)
+            substitute(cell_of(batch, 4 * i + k, ODD), 4 * i + k, ODD, x[k], keys->word[0]);
     }
+    FA_UNROLL
+    for (unsigned r = 0; r < 4; r++)
+        sum_row(batch, r, ODD);
 }
 
-/* The last round, and back to blocks. They still lack the last key unless SBOX_ADDS_KEY. */
-FA_INLINE void last_round(vec x[16], struct batch *batch, const struct sliced_keys *keys,
-                          size_t rounds)
+/* The last round, and the first pass back to blocks. They lack the last key unless SBOX_ADDS_KEY.
+ */
+FA_INLINE void last_round(struct batch *batch, const struct sliced_keys *keys, size_t rounds)
 {
     sliced_round(batch, EVEN, keys->word[rounds - 1], STOP);
+    leave_in_memory();
 #if SBOX_DRIFTS
     if (rounds % 4 != 0) {
         FA_UNROLL
         for (unsigned i = 0; i < 16; i++)
-            batch->cells[i / 4][i % 4] =
-                vec_shuffle(batch->cells[i / 4][i % 4], vec_lane(shift_rows_twice));
+            *cell_of(batch, i, EVEN) =
+                vec_shuffle(*cell_of(batch, i, EVEN), vec_lane(shift_rows_twice));
+        leave_in_memory();
     }
 #endif
     FA_UNROLL
-    for (unsigned i = 0; i < 16; i++)
-        x[grid[i / 4][i % 4]] = output(batch, i / 4, i % 4, EVEN);
-    transpose(x);
+    for (unsigned i = 0; i < 4; i++) {
+        vec x[4];
+        FA_UNROLL
+        for (unsigned k = 0; k < 4; k++)
+            x[k] = output(batch, i + 4 * k, EVEN);
+        first_pass(batch, EVEN, i, x);
+    }
 }
 
 #endif

@@ -87,7 +87,7 @@ FA_INLINE void ctr_first_rounds(struct batch *batch, struct ctr_state *ctr,
 
     const vec first_key = vec_shuffle(vec_lane(keys->key[0]), vec_splat32(0x0f0f0f0fU));
     vec share;
-    sbox_start(&share, X2, vec_xor(last_bytes(ctr), first_key), 0);
+    sbox_start_unkeyed(&share, X2, vec_xor(last_bytes(ctr), first_key));
     share = sbox_finish(X2, share);
     ctr->count += BATCH_BLOCKS;
 
@@ -95,7 +95,7 @@ FA_INLINE void ctr_first_rounds(struct batch *batch, struct ctr_state *ctr,
     for (unsigned r = 0; r < 4; r++) {
         FA_UNROLL
         for (unsigned c = 0; c < 4; c++) {
-            vec *out = cell(batch, r, c, EVEN);
+            vec *out = cell_of(batch, grid[r][c], EVEN);
             if (IS_LIVE(r, c))
                 substitute(out, grid[r][c], EVEN, vec_xor(ctr->cached[r][c], share),
                            sliced->word[1]);

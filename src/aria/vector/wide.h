@@ -10,6 +10,10 @@
 #include "aria/vector/sliced_ctr.h"
 #include "base/vec_xts.h"
 
+#if __STDC_HOSTED__ /* it needs more stack than a kernel has */
+#include "aria/vector/sliced_search.h"
+#endif
+
 #ifndef ARIA_NARROWER
 #include "aria/vector/few.h"
 #define ARIA_NARROWER few_blocks
@@ -84,35 +88,52 @@ FA_INLINE void begin_batch(enum mode mode, const struct job *job, struct batch *
         xts_eight_masks(job->xts->masks[way] + 8, job->xts);
     }
     const vec key = vec_lane(job->keys->key[0]);
-    vec x[16];
     FA_UNROLL
-    for (unsigned i = 0; i < 16; i++) {
-        const vec data = vec_load(in + i * VEC_BYTES);
-        x[i] = mode == XTS ? vec_xor3(data, key, job->xts->masks[way][i]) : vec_xor(data, key);
+    for (unsigned i = 0; i < 4; i++) {
+        vec x[4];
+        FA_UNROLL
+        for (unsigned k = 0; k < 4; k++) {
+            const vec data = vec_load(in + (i + 4 * k) * VEC_BYTES);
+            x[k] = mode == XTS ? vec_xor3(data, key, job->xts->masks[way][i + 4 * k])
+                               : vec_xor(data, key);
+        }
+        first_pass(batch, ODD, i, x);
     }
-    first_round(batch, x, job->sliced);
+    first_round(batch, job->sliced);
+}
+
+/* What the mode adds to vector i of the cipher's output. */
+FA_INLINE vec added_after(enum mode mode, const struct job *job, size_t way, const uint8_t *in,
+                          unsigned i)
+{
+    if (mode == CTR)
+        return vec_load(in + i * VEC_BYTES);
+    if (mode == CBC_DECRYPT)
+        return i == 0 ? job->cbc->first_previous[way] : vec_load(in + i * VEC_BYTES - FA_BLOCK);
+    return job->xts->masks[way][i];
 }
 
 FA_INLINE void end_batch(enum mode mode, const struct job *job, struct batch *batch, size_t way,
                          uint8_t *out, const uint8_t *in)
 {
     const size_t rounds = job->keys->rounds;
-    vec x[16];
-    last_round(x, batch, job->sliced, rounds);
+    last_round(batch, job->sliced, rounds);
     const vec key = vec_lane(job->keys->key[rounds]);
+    vec x[4];
     FA_UNROLL
     for (unsigned n = 0; n < 16; n++) {
         /* In place, CBC must read each block before it is overwritten. */
         const unsigned i = mode == CBC_DECRYPT ? 15 - n : n;
-        vec add = vec_splat32(0);
-        if (mode == CTR)
-            add = vec_load(in + i * VEC_BYTES);
-        else if (mode == CBC_DECRYPT)
-            add = i == 0 ? job->cbc->first_previous[way] : vec_load(in + i * VEC_BYTES - FA_BLOCK);
-        else if (mode == XTS)
-            add = job->xts->masks[way][i];
-        vec_store(out + i * VEC_BYTES,
-                  SBOX_ADDS_KEY ? vec_xor(x[i], add) : vec_xor3(x[i], add, key));
+        if (n % 4 == 0)
+            second_pass(x, batch, EVEN, i / 4);
+        vec y = x[i % 4];
+        if (mode == ECB)
+            y = SBOX_ADDS_KEY ? y : vec_xor(y, key);
+        else if (SBOX_ADDS_KEY)
+            y = vec_xor(y, added_after(mode, job, way, in, i));
+        else
+            y = vec_xor3(y, added_after(mode, job, way, in, i), key);
+        vec_store(out + i * VEC_BYTES, y);
     }
 }
 
@@ -123,13 +144,14 @@ FA_INLINE void run_batches(enum mode mode, const struct job *shared, uint8_t *ou
     struct batch batches[ARIA_WAYS];
     while (count > 0) {
         const size_t ways = ARIA_WAYS == 1 ? 1 : fa_min(count, ARIA_WAYS);
-        FA_NO_UNROLL
-        for (size_t way = 0; way < ways; way++)
+        FOR_EACH_WAY (way, ways)
             begin_batch(mode, &job, batches + way, way, in + way * BATCH_BYTES);
         middle_rounds(batches, ways, job.sliced, mode == CTR ? 2 : 1, job.keys->rounds);
-        FA_NO_UNROLL
-        for (size_t way = 0; way < ways; way++, in += BATCH_BYTES, out += BATCH_BYTES)
-            end_batch(mode, &job, batches + way, way, out, in);
+        FOR_EACH_WAY (way, ways)
+            end_batch(mode, &job, batches + way, way, out + way * BATCH_BYTES,
+                      in + way * BATCH_BYTES);
+        in += ways * BATCH_BYTES;
+        out += ways * BATCH_BYTES;
         count -= ways;
     }
 }
@@ -261,6 +283,9 @@ const struct fa_aria_wide FA_PASTE(fa_aria_wide_, ARIA_ISA) = {
     .ctr = wide_ctr,
     .cbc_decrypt = wide_cbc_decrypt,
     .xts = wide_xts,
+#if __STDC_HOSTED__
+    .search = wide_search,
+#endif
 };
 
 #endif

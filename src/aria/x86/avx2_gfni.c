@@ -3,6 +3,6 @@
 #define VEC_BYTES 32
 #define ARIA_GFNI
 #define ARIA_WAYS 2
-#define ARIA_FEW 10
+#define ARIA_FEW 12
 
 #include "aria/vector/wide.h"
