@@ -144,7 +144,9 @@ static int cfb(const fastaria_key *key, int direction, unsigned segment_bits, ui
 {
     struct fa_cipher cipher;
     FA_TRY(fa_cipher_of(key, FASTARIA_ENCRYPT, &cipher));
-    FA_TRY(fa_check_cfb(segment_bits, iv, out, in, len));
+    if (!iv || (segment_bits != 1 && segment_bits != 8 && segment_bits != 128))
+        return FASTARIA_ERR_ARGUMENT;
+    FA_TRY(fa_check_bytes(out, in, len));
     fa_cfb(cipher, direction, segment_bits, iv, out, in, len);
     return FASTARIA_OK;
 }

@@ -53,14 +53,6 @@ FA_INLINE bool fa_is_direction(int direction)
     return direction == FASTARIA_ENCRYPT || direction == FASTARIA_DECRYPT;
 }
 
-FA_INLINE int fa_check_cfb(unsigned segment_bits, const uint8_t *iv, const uint8_t *out,
-                           const uint8_t *in, size_t len)
-{
-    if (!iv || (segment_bits != 1 && segment_bits != 8 && segment_bits != 128))
-        return FASTARIA_ERR_ARGUMENT;
-    return fa_check_bytes(out, in, len);
-}
-
 FA_INLINE int fa_check_xts_size(size_t unit_size)
 {
     if (unit_size < FA_BLOCK)

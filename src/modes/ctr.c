@@ -1,13 +1,6 @@
 /* CTR. Kernels count in 32 bits, so a message is cut where those wrap. */
 #include "modes/modes.h"
 
-void fa_counter_add(uint8_t sum[16], const uint8_t counter[16], uint64_t blocks)
-{
-    const uint64_t low = fa_load_be64(counter + 8) + blocks;
-    fa_store_be64(sum, fa_load_be64(counter) + (low < blocks));
-    fa_store_be64(sum + 8, low);
-}
-
 void fa_counter_blocks(uint8_t *out, const uint8_t counter[16], size_t blocks)
 {
     uint8_t first[FA_BLOCK];

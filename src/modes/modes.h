@@ -4,6 +4,7 @@
 
 #include "base/secret.h"
 #include "modes/key.h"
+#include "modes/private.h"
 
 /* How much a mode gathers on its stack for one call of a kernel: a batch of the widest one, and
  * half of the frame that Linux allows. */
@@ -52,9 +53,6 @@ void fa_ofb(struct fa_cipher cipher, uint8_t iv[16], uint8_t *out, const uint8_t
 /* The counter has 128 bits, and is public. */
 void fa_ctr(struct fa_cipher cipher, const uint8_t counter[16], uint64_t byte_offset, uint8_t *out,
             const uint8_t *in, size_t len);
-
-/* `sum` may be `counter`. */
-void fa_counter_add(uint8_t sum[16], const uint8_t counter[16], uint64_t blocks);
 
 /* Writes successive counter blocks, of which only the last 32 bits count. Those may be secret. */
 void fa_counter_blocks(uint8_t *out, const uint8_t counter[16], size_t blocks);

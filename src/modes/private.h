@@ -9,6 +9,14 @@
 
 #include <fastaria/fastaria.h>
 
+/* Adds to a counter of CTR. `sum` may be `counter`. */
+FA_INLINE void fa_counter_add(uint8_t sum[16], const uint8_t counter[16], uint64_t blocks)
+{
+    const uint64_t low = fa_load_be64(counter + 8) + blocks;
+    fa_store_be64(sum, fa_load_be64(counter) + (low < blocks));
+    fa_store_be64(sum + 8, low);
+}
+
 /* Sends later calls on a key or a stream, of any kind, through `portable` (true) or through the
  * back end that made it (false). The kernel module cannot always use vector registers. It writes to
  * the object, so a shared key is copied first. */

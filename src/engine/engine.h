@@ -1,0 +1,45 @@
+/* The inside of an engine, for the rest of libfastaria-host. */
+#ifndef FA_ENGINE_ENGINE_H
+#define FA_ENGINE_ENGINE_H
+
+#include "engine/crew.h"
+#include "engine/device.h"
+
+#include <fastaria/engine.h>
+
+struct fastaria_engine {
+    unsigned threads;
+    struct fa_device *device; /* NULL on the CPU */
+    fa_crew_slot crew;
+};
+
+/* So that what each piece needs set aside fits on the stack. */
+#define FA_MAX_PIECES 1024
+
+static inline bool fa_engine_is_gpu(const fastaria_engine *engine)
+{
+    return engine->device != NULL;
+}
+
+/* How many CPUs the calling thread may run on. */
+unsigned fa_cpus_allowed(void);
+
+/* How many of a job's `count` items go in a piece. `work` is what all of them cost, in bytes of
+ * ECB. All go in one piece if more threads would not pay. Never 0. */
+size_t fa_engine_share(const fastaria_engine *engine, size_t count, uint64_t work);
+
+static inline size_t fa_pieces_of(size_t count, size_t share)
+{
+    return count / share + (count % share != 0);
+}
+
+static inline int fa_engine_run(fastaria_engine *engine, size_t pieces, fa_piece_fn *run,
+                                void *context)
+{
+    return fa_crew_run(&engine->crew, engine->threads, pieces, run, context);
+}
+
+/* Refuses NULL, and a GPU, saying that it cannot do `what`. */
+int fa_engine_need_cpu(const fastaria_engine *engine, const char *what);
+
+#endif
