@@ -2,6 +2,8 @@
  * gets one call of the cipher, which also makes the tag's mask, and one of GHASH. */
 #include "modes/gcm.h"
 
+#include "modes/private.h"
+
 /* Encrypted, then hashed while it is still in the cache. */
 #define PIECE ((size_t)16384)
 
@@ -197,12 +199,17 @@ static int check_tag(const struct fa_gcm *gcm, const uint8_t *tag, size_t len)
 
 int fastaria_gcm_key_init(fastaria_gcm_key *key, const uint8_t *bytes, size_t len)
 {
+    return fastaria_private_gcm_key_init(key, fa_backend_current(), bytes, len);
+}
+
+int fastaria_private_gcm_key_init(fastaria_gcm_key *key, int row, const uint8_t *bytes, size_t len)
+{
     if (!key || fa_missing(bytes, len))
         return FASTARIA_ERR_ARGUMENT;
     if (!fa_is_aria_key_length(len))
         return FASTARIA_ERR_KEY_LENGTH;
     const struct fa_backend *backend;
-    FA_TRY(fa_header_init(key, FA_KIND_GCM_KEY, &backend));
+    FA_TRY(fa_header_init(key, FA_KIND_GCM_KEY, row, &backend));
 
     struct fa_gcm_key *inner = (struct fa_gcm_key *)key;
     uint8_t h[FA_BLOCK] = {0};
@@ -352,4 +359,15 @@ int fastaria_gcm_stream_verify(fastaria_gcm_stream *stream, const uint8_t *tag, 
     const bool authentic = fa_equal(m->sum, tag, tag_len);
     fa_wipe(stream, sizeof *stream);
     return authentic ? FASTARIA_OK : FASTARIA_ERR_AUTH;
+}
+
+int fastaria_private_gcm_stream_end(fastaria_gcm_stream *stream, uint8_t tag[16])
+{
+    struct fa_gcm gcm;
+    struct message *m = &((struct stream *)stream)->message;
+    FA_TRY(fa_gcm_of(stream, FA_KIND_GCM_STREAM, &gcm));
+    finish(&gcm, m);
+    fa_copy(tag, m->sum, FA_BLOCK);
+    ((struct fa_header *)stream)->kind = 0;
+    return FASTARIA_OK;
 }

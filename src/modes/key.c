@@ -2,12 +2,11 @@
 
 #include "modes/private.h"
 
-int fa_header_init(void *object, enum fa_kind kind, const struct fa_backend **backend)
+int fa_header_init(void *object, enum fa_kind kind, int row, const struct fa_backend **backend)
 {
-    const int row = fa_backend_current();
-    if (row < 0)
-        return row;
     *backend = fa_backend_at((uint32_t)row);
+    if (!*backend)
+        return FASTARIA_ERR_BACKEND;
     *(struct fa_header *)object =
         (struct fa_header){.kind = kind, .row = (uint32_t)row, .made_row = (uint32_t)row};
     return FASTARIA_OK;
@@ -32,12 +31,17 @@ void fa_expand(fa_expand_fn *expand, struct fa_round_keys *encrypt, struct fa_ro
 
 int fastaria_key_init(fastaria_key *key, const uint8_t *bytes, size_t len)
 {
+    return fastaria_private_key_init(key, fa_backend_current(), bytes, len);
+}
+
+int fastaria_private_key_init(fastaria_key *key, int row, const uint8_t *bytes, size_t len)
+{
     if (!key || fa_missing(bytes, len))
         return FASTARIA_ERR_ARGUMENT;
     if (!fa_is_aria_key_length(len))
         return FASTARIA_ERR_KEY_LENGTH;
     const struct fa_backend *backend;
-    FA_TRY(fa_header_init(key, FA_KIND_KEY, &backend));
+    FA_TRY(fa_header_init(key, FA_KIND_KEY, row, &backend));
     struct fa_key *inner = (struct fa_key *)key;
     fa_expand(backend->serial->expand, &inner->encrypt, &inner->decrypt, bytes, len);
     return FASTARIA_OK;

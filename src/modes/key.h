@@ -45,8 +45,8 @@ FA_INLINE bool fa_is_aria_key_length(size_t len)
     return len == 16 || len == 24 || len == 32;
 }
 
-/* The last step of set-up that can fail: stamps `object` for the current back end. */
-FASTARIA_MUST_USE int fa_header_init(void *object, enum fa_kind kind,
+/* The last step of set-up that can fail: stamps `object` for the back end in `row`. */
+FASTARIA_MUST_USE int fa_header_init(void *object, enum fa_kind kind, int row,
                                      const struct fa_backend **backend);
 
 /* Runs a kernel's key schedule, leaving nothing of a longer key that was there before. */

@@ -1,5 +1,6 @@
 /* The modes without authentication, on a message that is cut anywhere. */
 #include "modes/modes.h"
+#include "modes/private.h"
 
 struct stream {
     struct fa_header header;
@@ -220,4 +221,106 @@ int fastaria_stream_final(fastaria_stream *stream, uint8_t *out, size_t *out_len
     const int code = finish(s, cipher, out, out_len);
     fa_wipe(stream, sizeof *stream);
     return code;
+}
+
+/* ---- What OpenSSL's contexts allow besides ---- */
+
+void fastaria_private_stream_pad(fastaria_stream *stream, bool padded)
+{
+    struct stream *s = (struct stream *)stream;
+    if (is_ecb(s->mode))
+        s->mode = padded ? FASTARIA_MODE_ECB_PKCS7 : FASTARIA_MODE_ECB;
+    else if (is_block_mode(s->mode))
+        s->mode = padded ? FASTARIA_MODE_CBC_PKCS7 : FASTARIA_MODE_CBC;
+}
+
+int fastaria_private_stream_raw(fastaria_stream *stream, uint8_t *out, const uint8_t *in,
+                                size_t len)
+{
+    struct stream *s = (struct stream *)stream;
+    struct fa_cipher cipher;
+    FA_TRY(cipher_of(stream, &cipher));
+    const bool blocks = is_block_mode(s->mode);
+    FA_TRY(blocks ? fa_check_blocks(out, in, len) : fa_check_bytes(out, in, len));
+    if (len > 0)
+        (blocks ? run : update_bytes)(s, cipher, out, in, len);
+    return FASTARIA_OK;
+}
+
+int fastaria_private_stream_bits(fastaria_stream *stream, uint8_t *out, const uint8_t *in,
+                                 size_t bits)
+{
+    struct stream *s = (struct stream *)stream;
+    const size_t whole = bits / 8;
+    const unsigned odd = bits % 8;
+    FA_TRY(fastaria_private_stream_raw(stream, out, in, whole));
+    if (odd == 0)
+        return FASTARIA_OK;
+
+    /* Runs a whole byte, which shifts 8 bits into the register, and takes back those too many. */
+    uint8_t shifted_out = s->iv[0];
+    uint8_t byte;
+    FA_TRY(fastaria_private_stream_raw(stream, &byte, in + whole, 1));
+    out[whole] ^= (uint8_t)((out[whole] ^ byte) & 0xff00 >> odd);
+    for (size_t i = 0; i < FA_BLOCK; i++) {
+        const uint8_t next = s->iv[i];
+        s->iv[i] = (uint8_t)(shifted_out << odd | next >> (8 - odd));
+        shifted_out = next;
+    }
+    return FASTARIA_OK;
+}
+
+int fastaria_private_stream_flush(fastaria_stream *stream, uint8_t *out, size_t *out_len)
+{
+    struct stream *s = (struct stream *)stream;
+    struct fa_cipher cipher;
+    FA_TRY(cipher_of(stream, &cipher));
+    if (!is_block_mode(s->mode))
+        return finish(s, cipher, out, out_len);
+    if ((is_padded(s->mode) || s->held == FA_BLOCK) && (!out || *out_len < FA_BLOCK))
+        return FASTARIA_ERR_NO_ROOM;
+    if (s->held == FA_BLOCK && !is_padded(s->mode)) {
+        run(s, cipher, out, s->block, FA_BLOCK);
+        *out_len = FA_BLOCK;
+    } else {
+        FA_TRY(finish(s, cipher, out, out_len));
+    }
+    s->held = 0;
+    return FASTARIA_OK;
+}
+
+static bool holds_keystream(int mode)
+{
+    return mode == FASTARIA_MODE_CTR || mode == FASTARIA_MODE_CFB128 || mode == FASTARIA_MODE_OFB;
+}
+
+size_t fastaria_private_stream_tell(const fastaria_stream *stream, uint8_t iv[16])
+{
+    const struct stream *s = (const struct stream *)stream;
+    fa_move(iv, s->iv, FA_BLOCK);
+    if (!holds_keystream(s->mode) || s->held == 0)
+        return 0;
+    const size_t used = FA_BLOCK - s->held;
+    if (s->mode == FASTARIA_MODE_CFB128)
+        fa_copy(iv + used, s->block + used, s->held);
+    return used;
+}
+
+int fastaria_private_stream_seek(fastaria_stream *stream, size_t used)
+{
+    struct stream *s = (struct stream *)stream;
+    struct fa_cipher cipher;
+    FA_TRY(cipher_of(stream, &cipher));
+    if (!holds_keystream(s->mode))
+        return FASTARIA_OK;
+    fastaria_private_stream_tell(stream, s->iv);
+    fa_copy(s->block, s->iv, FA_BLOCK);
+    s->held = -used % FA_BLOCK;
+    if (s->mode == FASTARIA_MODE_CTR && s->held > 0) {
+        /* The block in use came from the counter before this one. */
+        for (size_t i = FA_BLOCK; i > 0 && s->block[i - 1]-- == 0;)
+            i--;
+        fa_block(cipher, s->block, s->block);
+    }
+    return FASTARIA_OK;
 }

@@ -213,12 +213,18 @@ static int sectors(const fastaria_xts_key *key, int direction, uint64_t tweak, u
 
 int fastaria_xts_key_init(fastaria_xts_key *key, int cipher, const uint8_t *bytes, size_t len)
 {
+    return fastaria_private_xts_key_init(key, fa_backend_current(), cipher, bytes, len);
+}
+
+int fastaria_private_xts_key_init(fastaria_xts_key *key, int row, int cipher, const uint8_t *bytes,
+                                  size_t len)
+{
     if (!key || fa_missing(bytes, len) || (cipher != FASTARIA_ARIA && cipher != FASTARIA_AES))
         return FASTARIA_ERR_ARGUMENT;
     if (len != 32 && len != 64 && (len != 48 || cipher != FASTARIA_ARIA))
         return FASTARIA_ERR_KEY_LENGTH;
     const struct fa_backend *backend;
-    FA_TRY(fa_header_init(key, FA_KIND_XTS_KEY, &backend));
+    FA_TRY(fa_header_init(key, FA_KIND_XTS_KEY, row, &backend));
 
     struct xts_key *inner = (struct xts_key *)key;
     fa_expand_fn *expand = cipher == FASTARIA_ARIA ? backend->serial->expand : backend->aes->expand;
