@@ -1,0 +1,22 @@
+# fastaria.so, with the core inside it, so that it runs wherever it is put.
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(fastaria_provider_objects OBJECT ${sources})
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+target_link_libraries(fastaria_provider_objects PUBLIC fastaria_static OpenSSL::Crypto)
+
+add_library(fastaria_provider MODULE)
+target_link_libraries(fastaria_provider PRIVATE fastaria_provider_objects)
+set_target_properties(fastaria_provider PROPERTIES
+  PREFIX "" OUTPUT_NAME fastaria LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ossl-modules)
+if(APPLE)
+  set_target_properties(fastaria_provider PROPERTIES SUFFIX .dylib)
+  target_link_options(fastaria_provider PRIVATE LINKER:-exported_symbol,_OSSL_provider_init)
+else()
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(fastaria_provider PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(fastaria_provider PROPERTIES LINK_DEPENDS ${exports})
+endif()
+
+install(TARGETS fastaria_provider LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/ossl-modules)
+install(FILES fastaria.cnf DESTINATION ${CMAKE_INSTALL_DATADIR}/fastaria)

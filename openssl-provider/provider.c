@@ -1,0 +1,97 @@
+#include "provider.h"
+
+#include <fastaria/fastaria.h>
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include <openssl/params.h>
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+static void set_error(const struct fa_provider *provider, int reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    provider->vset_error(provider->handle, ERR_PACK(ERR_LIB_PROV, 0, reason), format, arguments);
+    va_end(arguments);
+}
+
+void fa_provider_raise(const struct fa_provider *provider, const char *function, int reason,
+                       const char *detail)
+{
+    provider->new_error(provider->handle);
+    provider->set_error_debug(provider->handle, "fastaria", 0, function);
+    set_error(provider, reason, detail ? "%s" : NULL, detail);
+}
+
+static const OSSL_PARAM *gettable_params(void *provider)
+{
+    static const OSSL_PARAM known[] = {
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, NULL, 0),
+        OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
+        OSSL_PARAM_END,
+    };
+    (void)provider;
+    return known;
+}
+
+static bool give_text(OSSL_PARAM params[], const char *name, const char *text)
+{
+    OSSL_PARAM *param = OSSL_PARAM_locate(params, name);
+    return !param || OSSL_PARAM_set_utf8_ptr(param, text);
+}
+
+/* The "build info" is the back end, so that `openssl list -providers -verbose` shows it. */
+static int get_params(void *provider, OSSL_PARAM params[])
+{
+    const char *backend = fastaria_backend_current();
+    OSSL_PARAM *status = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_STATUS);
+    (void)provider;
+    return give_text(params, OSSL_PROV_PARAM_NAME, "fastaria") &&
+           give_text(params, OSSL_PROV_PARAM_VERSION, FASTARIA_VERSION) &&
+           give_text(params, OSSL_PROV_PARAM_BUILDINFO,
+                     backend ? backend : "FASTARIA_BACKEND names no usable back end") &&
+           (!status || OSSL_PARAM_set_int(status, backend != NULL));
+}
+
+static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_cache)
+{
+    (void)provider;
+    *no_cache = 0;
+    return operation == OSSL_OP_CIPHER ? fa_provider_ciphers : NULL;
+}
+
+static void teardown(void *provider)
+{
+    OPENSSL_free(provider);
+}
+
+int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                       const OSSL_DISPATCH **out, void **provctx)
+{
+    static const OSSL_DISPATCH functions[] = {
+        FA_FUNCTION(PROVIDER_GETTABLE_PARAMS, gettable_params),
+        FA_FUNCTION(PROVIDER_GET_PARAMS, get_params),
+        FA_FUNCTION(PROVIDER_QUERY_OPERATION, query_operation),
+        FA_FUNCTION(PROVIDER_TEARDOWN, teardown),
+        {0, NULL},
+    };
+    struct fa_provider provider = {.handle = handle};
+    for (; in->function_id != 0; in++) {
+        if (in->function_id == OSSL_FUNC_CORE_NEW_ERROR)
+            provider.new_error = OSSL_FUNC_core_new_error(in);
+        else if (in->function_id == OSSL_FUNC_CORE_SET_ERROR_DEBUG)
+            provider.set_error_debug = OSSL_FUNC_core_set_error_debug(in);
+        else if (in->function_id == OSSL_FUNC_CORE_VSET_ERROR)
+            provider.vset_error = OSSL_FUNC_core_vset_error(in);
+    }
+    if (!provider.new_error || !provider.set_error_debug || !provider.vset_error)
+        return 0;
+    *out = functions;
+    *provctx = OPENSSL_memdup(&provider, sizeof provider);
+    return *provctx != NULL;
+}

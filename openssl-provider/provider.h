@@ -1,0 +1,26 @@
+/* The provider as a whole: see provider(7) and provider-base(7).
+ *
+ * Of libcrypto, the provider calls only the allocator and the OSSL_PARAM accessors. All that has
+ * state goes through the functions that the core hands over, so one build loads into any release.
+ */
+#ifndef FA_PROVIDER_PROVIDER_H
+#define FA_PROVIDER_PROVIDER_H
+
+#include <openssl/core_dispatch.h>
+
+struct fa_provider {
+    const OSSL_CORE_HANDLE *handle;
+    OSSL_FUNC_core_new_error_fn *new_error;
+    OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
+    OSSL_FUNC_core_vset_error_fn *vset_error;
+};
+
+extern const OSSL_ALGORITHM fa_provider_ciphers[];
+
+/* Queues one of OpenSSL's own PROV_R_ errors, which programs already know. `detail` may be NULL. */
+void fa_provider_raise(const struct fa_provider *provider, const char *function, int reason,
+                       const char *detail);
+
+#define FA_FUNCTION(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
+
+#endif
