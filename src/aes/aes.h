@@ -18,5 +18,6 @@ extern const struct fa_aes fa_aes_portable;
 extern const struct fa_aes fa_aes_avx_aesni;
 extern const struct fa_aes fa_aes_avx2_vaes;
 extern const struct fa_aes fa_aes_avx512_vaes;
+extern const struct fa_aes fa_aes_neon_aes;
 
 #endif

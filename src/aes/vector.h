@@ -70,27 +70,27 @@ FA_INLINE void run_rounds(const uint8_t (*key)[16], size_t count, vec *x, size_t
 FA_INLINE void cipher(const struct fa_round_keys *keys, const vec *masks, size_t ways, size_t lanes,
                       uint8_t *out, const uint8_t *in, bool decrypt)
 {
+    /* The full rounds take all the keys but the last, and one more at the start or at the end. */
+    const uint8_t(*key)[16] = keys->key + !VEC_AES_KEY_FIRST;
+    const size_t rounds = keys->rounds;
+    const vec none = vec_splat32(0);
+    const vec early_key = VEC_AES_KEY_FIRST ? none : vec_lane(keys->key[0]);
     vec x[WAYS];
-    const vec first_key = vec_lane(keys->key[0]);
     FA_UNROLL
-    for (size_t i = 0; i < ways; i++) {
-        const uint8_t *from = in + i * VEC_BYTES;
-        x[i] =
-            vec_xor3(masks[i], first_key, ways > 1 ? vec_load(from) : vec_load_lanes(from, lanes));
-    }
-    run_rounds(keys->key + 1, 9, x, ways, decrypt);
-    if (keys->rounds > 10)
-        run_rounds(keys->key + 10, 4, x, ways, decrypt);
+    for (size_t i = 0; i < ways; i++)
+        x[i] = vec_xor3(vec_load_lanes(in + i * VEC_BYTES, lanes), masks[i], early_key);
+    run_rounds(key, 9, x, ways, decrypt);
+    if (rounds > 10)
+        run_rounds(key + 9, 4, x, ways, decrypt);
 
-    const vec last_key = vec_lane(keys->key[keys->rounds]);
+    const vec late_key = VEC_AES_KEY_FIRST ? vec_lane(keys->key[rounds - 1]) : none;
+    const vec last_key = vec_lane(keys->key[rounds]);
     FA_UNROLL
     for (size_t i = 0; i < ways; i++) {
+        const vec y = vec_xor(x[i], late_key);
         const vec k = vec_xor(last_key, masks[i]);
-        x[i] = decrypt ? vec_aes_dec_last(x[i], k) : vec_aes_enc_last(x[i], k);
-        if (ways > 1)
-            vec_store(out + i * VEC_BYTES, x[i]);
-        else
-            vec_store_lanes(out, lanes, x[i]);
+        vec_store_lanes(out + i * VEC_BYTES, lanes,
+                        decrypt ? vec_aes_dec_last(y, k) : vec_aes_enc_last(y, k));
     }
 }
 
@@ -104,54 +104,74 @@ static void ecb_encrypt(const struct fa_round_keys *keys, uint8_t *out, const ui
                false);
 }
 
-FA_INLINE void xts_unit(const struct fa_round_keys *keys, vec masks[WAYS], size_t blocks,
-                        uint8_t *out, const uint8_t *in, bool decrypt)
+/* A batch's masks, from those of its first vector. A step of one byte is the cheapest. */
+FA_INLINE void fan_out(vec masks[WAYS])
 {
+    enum { PER_BYTE = 8 / VEC_LANES };
+    FA_UNROLL
+    for (int i = 1; i < WAYS; i++)
+        masks[i] = i < PER_BYTE ? vec_xts_step(masks[0], i * (int)VEC_LANES)
+                                : vec_xts_step(masks[i - PER_BYTE], 8);
+}
+
+FA_INLINE void next_masks(vec masks[WAYS])
+{
+    FA_UNROLL
+    for (size_t i = 0; i < WAYS; i++)
+        masks[i] = vec_xts_step(masks[i], BATCH);
+}
+
+FA_INLINE void xts_unit(const struct fa_round_keys *keys, const uint8_t first_mask[16],
+                        size_t blocks, uint8_t *out, const uint8_t *in, bool decrypt)
+{
+    vec masks[WAYS];
+    masks[0] = vec_xts_first(first_mask);
+    size_t done = 0;
     if (blocks >= BATCH) {
-        FA_UNROLL
-        for (int i = 1; i < WAYS; i++)
-            masks[i] = vec_xts_step(masks[0], i * (int)VEC_LANES);
+        fan_out(masks);
+        do {
+            cipher(keys, masks, WAYS, VEC_LANES, out + done * FA_BLOCK, in + done * FA_BLOCK,
+                   decrypt);
+            done += BATCH;
+            if (done == blocks)
+                return;
+            next_masks(masks);
+        } while (blocks - done >= BATCH);
     }
-    while (blocks >= BATCH) {
-        cipher(keys, masks, WAYS, VEC_LANES, out, in, decrypt);
-        blocks -= BATCH;
-        if (blocks == 0)
-            return;
-        in += BATCH * FA_BLOCK;
-        out += BATCH * FA_BLOCK;
-        FA_UNROLL
-        for (size_t i = 0; i < WAYS; i++)
-            masks[i] = vec_xts_step(masks[i], BATCH);
-    }
-    for (size_t i = 0; i < blocks; i += VEC_LANES) {
-        cipher(keys, masks, 1, fa_min(blocks - i, VEC_LANES), out + i * FA_BLOCK, in + i * FA_BLOCK,
-               decrypt);
+    for (; done < blocks; done += VEC_LANES) {
+        cipher(keys, masks, 1, fa_min(blocks - done, VEC_LANES), out + done * FA_BLOCK,
+               in + done * FA_BLOCK, decrypt);
         masks[0] = vec_xts_step(masks[0], VEC_LANES);
     }
 }
 
-FA_INLINE void xts(const struct fa_round_keys *keys, const uint8_t *first_masks, size_t units,
-                   size_t unit_blocks, uint8_t *out, const uint8_t *in, bool decrypt)
+static FA_NOINLINE void xts(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
+                            size_t unit_blocks, uint8_t *out, const uint8_t *in, bool decrypt)
 {
-    vec masks[WAYS];
     for (size_t unit = 0; unit < units; unit++) {
         const size_t at = unit * unit_blocks * FA_BLOCK;
-        masks[0] = vec_xts_first(first_masks + unit * FA_BLOCK);
-        xts_unit(keys, masks, unit_blocks, out + at, in + at, decrypt);
+        if (decrypt)
+            xts_unit(keys, masks + unit * FA_BLOCK, unit_blocks, out + at, in + at, true);
+        else
+            xts_unit(keys, masks + unit * FA_BLOCK, unit_blocks, out + at, in + at, false);
     }
-    vec_wipe(masks, sizeof masks);
 }
+
+/* With 16 registers, masks are spilled. */
+VEC_DEFINE_STACK_WIPE(wipe_xts, 2 * WAYS * VEC_BYTES + 256)
 
 static void xts_encrypt(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
                         size_t unit_blocks, uint8_t *out, const uint8_t *in)
 {
     xts(keys, masks, units, unit_blocks, out, in, false);
+    wipe_xts();
 }
 
 static void xts_decrypt(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
                         size_t unit_blocks, uint8_t *out, const uint8_t *in)
 {
     xts(keys, masks, units, unit_blocks, out, in, true);
+    wipe_xts();
 }
 
 #define FA_DEFINE_AES(isa)                                                                         \

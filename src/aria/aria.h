@@ -48,5 +48,6 @@ FA_DECLARE_ARIA(avx512_aesni);
 FA_DECLARE_ARIA(avx512_gfni);
 FA_DECLARE_ARIA(avx512vl_aesni);
 FA_DECLARE_ARIA(avx512vl_gfni);
+FA_DECLARE_ARIA(neon_aes);
 
 #endif

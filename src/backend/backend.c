@@ -32,6 +32,8 @@ static const struct fa_backend backends[] = {
     ROW("avx2-aesni", AVX2, true, avx2_aesni, avx_aesni, avx_aesni, avx_aesni),
     ROW("avx-gfni", AVX | FA_CPU_GFNI, true, avx_gfni, avx_gfni, avx_aesni, avx_aesni),
     ROW("avx-aesni", AVX, true, avx_aesni, avx_aesni, avx_aesni, avx_aesni),
+#elif defined(__AARCH64EL__)
+    ROW("neon-aes", FA_CPU_AES, true, neon_aes, neon_aes, neon_aes, neon_aes),
 #endif
     ROW("portable", 0, true, portable, portable, portable, portable),
     ROW("table", 0, false, table, table, portable, portable),

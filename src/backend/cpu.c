@@ -43,11 +43,43 @@ uint32_t fa_cpu_features(void)
     return features;
 }
 
-#else
+#elif defined(__aarch64__) && __STDC_HOSTED__ && defined(__APPLE__)
+
+#include <sys/sysctl.h>
+
+/* macOS 11 does not know these names, but every Arm CPU that it runs on has the features. */
+static bool has(const char *name)
+{
+    int present = 0;
+    size_t size = sizeof present;
+    return sysctlbyname(name, &present, &size, NULL, 0) != 0 || present;
+}
 
 uint32_t fa_cpu_features(void)
 {
+    return has("hw.optional.arm.FEAT_AES") && has("hw.optional.arm.FEAT_PMULL") ? FA_CPU_AES : 0;
+}
+
+#elif defined(__aarch64__) && __STDC_HOSTED__ && defined(__linux__)
+
+#include <sys/auxv.h>
+
+uint32_t fa_cpu_features(void)
+{
+    const unsigned long wanted = HWCAP_AES | HWCAP_PMULL;
+    return (getauxval(AT_HWCAP) & wanted) == wanted ? FA_CPU_AES : 0;
+}
+
+#else
+
+/* With no system to ask, we have what the compiler was told that we have. */
+uint32_t fa_cpu_features(void)
+{
+#if defined(__aarch64__) && defined(__ARM_FEATURE_AES)
+    return FA_CPU_AES;
+#else
     return 0;
+#endif
 }
 
 #endif

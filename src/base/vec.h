@@ -18,7 +18,8 @@
  *   vec_low_nibbles, vec_high_nibbles
  *   vec_shuffle(table, index)  an index is 0 to 15, or 0x80 for zero
  *   vec_zip_low, vec_zip_high  interleave the bytes of the lanes' low or high halves
- *   vec_aes_enc, vec_aes_enc_last, vec_aes_dec, vec_aes_dec_last   as AES-NI defines them
+ *   vec_aes_enc_last, vec_aes_dec_last   as AES-NI defines them
+ *   vec_aes_enc, vec_aes_dec   the same, but with the key added first if VEC_AES_KEY_FIRST
  *   vec_clmul(a, b, halves)    as PCLMULQDQ defines it
  */
 #ifndef FA_BASE_VEC_H

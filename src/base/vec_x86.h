@@ -45,6 +45,7 @@ typedef __m512i vec;
 #define vec_shuffle VEC_OP(shuffle_epi8)
 #define vec_zip_low VEC_OP(unpacklo_epi8)
 #define vec_zip_high VEC_OP(unpackhi_epi8)
+#define VEC_AES_KEY_FIRST 0
 #define vec_aes_enc VEC_AES(aesenc)
 #define vec_aes_enc_last VEC_AES(aesenclast)
 #define vec_aes_dec VEC_AES(aesdec)

@@ -20,5 +20,6 @@ extern const struct fa_ghash fa_ghash_portable;
 extern const struct fa_ghash fa_ghash_avx_aesni;
 extern const struct fa_ghash fa_ghash_avx2_vaes;
 extern const struct fa_ghash fa_ghash_avx512_vaes;
+extern const struct fa_ghash fa_ghash_neon_aes;
 
 #endif
