@@ -1,0 +1,46 @@
+# Builds libfastaria's tests with instruments that CMake's build has no use for. tests/core/rigs.sh
+# runs it from the repository's root, with:
+#
+#   OUT, CC, FLAGS   where to, by which compiler, and how
+#   LIBRARY_FLAGS    more flags, for the library's files alone
+#   ISAS             patterns for the x86 files to compile; the rows that need others must not be used
+#   EMULATED=1       for a build whose x86 kernels run on any CPU
+
+include src/isa.mk
+
+ISAS = %
+isa_sources := $(foreach file,$(wildcard src/*/x86/*.c),\
+                 $(if $(filter $(ISAS),$(basename $(notdir $(file)))),$(file)))
+sources := $(isa_sources) $(wildcard $(patsubst %,src/%/*.c,base aria aes ghash backend modes)) \
+           $(wildcard tests/support/*.c) tests/core/call.c
+isa_flags = $(ISA_$(notdir $*))
+
+ifdef EMULATED
+sources := $(filter-out src/backend/cpu.c,$(sources)) $(addprefix tests/core/emulated/,cpu.c instructions.c)
+isa_flags = -isystem tests/core/emulated -DVEC_NO_PINS
+endif
+
+objects = $(patsubst %.c,$(OUT)/%.o,$(1))
+
+$(OUT)/core-tests: $(call objects,$(wildcard tests/core/test_*.c) tests/core/main.c tests/core/sweeps.c)
+$(OUT)/core-tests: LINK_FLAGS = -Wl,--wrap=fa_backend_at
+$(OUT)/core-secrets: $(call objects,tests/core/secrets.c)
+$(OUT)/core-rows: $(call objects,tests/core/emulated/rows.c)
+$(OUT)/core-rows: LINK_FLAGS = -rdynamic
+
+# The kernels that ISAS leaves out become null pointers in the table of back ends.
+$(OUT)/core-tests $(OUT)/core-secrets $(OUT)/core-rows: $(call objects,$(sources))
+	$(CC) $(FLAGS) $^ $(LINK_FLAGS) -no-pie -Wl,--unresolved-symbols=ignore-all -o $@
+
+compile = $(CC) -std=c11 -fno-strict-aliasing -Wall -Wno-psabi -D_GNU_SOURCE -Iinclude -Isrc -Itests \
+          -MD -MP $(FLAGS) -c $< -o $@
+
+$(OUT)/src/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(compile) $(LIBRARY_FLAGS) $(if $(findstring /x86/,$<),$(isa_flags))
+
+$(OUT)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(compile)
+
+-include $(wildcard $(OUT)/*/*/*.d $(OUT)/*/*/*/*.d)

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# slow: no branch or address in libfastaria depends on a secret, by valgrind and MemorySanitizer
+
+# shellcheck source=tests/core/rigs.sh
+source tests/core/rigs.sh
+need valgrind clang-19 libclang-rt-19-dev libsimde-dev
+main_build
+
+levels=(-O1 -Os -O2)
+
+# on BACKENDS COMMAND...
+on() {
+    FASTARIA_TEST_BACKENDS=$1 timeout 1200 "${@:2}"
+}
+
+# valgrind follows the machine code, but offers no GFNI, VAES or AVX-512.
+valgrind=(valgrind -q --error-exitcode=9 --exit-on-first-error=yes)
+seen=$(without "$(native_backends valgrind -q)" table)
+ran "machine code, under valgrind" "$seen"
+for cc in gcc clang-19; do
+    for level in "${levels[@]}"; do
+        rig "valgrind-$cc$level" core-secrets CC="$cc" FLAGS="$level -g1 -gdwarf-4" \
+            LIBRARY_FLAGS="-fPIC -include core/taint.h" ISAS="$(isas_for "$seen")"
+        program=$builds/rig-valgrind-$cc$level/core-secrets
+        check "valgrind, $cc $level" on "$seen" "${valgrind[@]}" "$program"
+    done
+    check_fails "valgrind catches table, $cc" "Use of uninitialised value" on table "${valgrind[@]}" "$program"
+done
+
+# MemorySanitizer follows the compiler's intermediate code. It takes an operand of inline assembly
+# for a leak, so the barriers against the optimiser are left out, which can only add findings.
+msan() {
+    rig "$1" core-secrets CC=clang-19 FLAGS="$2 -g1 -DTAINT_BY_MSAN -fsanitize=memory -fno-sanitize-memory-param-retval" \
+        LIBRARY_FLAGS="-include core/taint.h '-D__asm__(...)='" "${@:3}"
+    program=$builds/rig-$1/core-secrets
+}
+
+# It has no rules for GFNI or for AVX-512's three-input logic, so those back ends are emulated.
+emulated=
+! on_x86 || emulated=$(xargs <<<"$(foreign_backends) $(native_backends | grep -oE '\S*(avx512|gfni)\S*' || true)")
+# shellcheck disable=SC2086 # one word a back end
+native=$(without "$(native_backends)" table $emulated)
+ran "intermediate code, under MemorySanitizer" "$native"
+for level in "${levels[@]}"; do
+    msan "msan$level" "$level" ISAS="$(isas_for "$native")"
+    check "MemorySanitizer, $level" on "$native" "$program"
+done
+check_fails "MemorySanitizer catches table" use-of-uninitialized-value on table "$program"
+
+if [[ $emulated ]]; then
+    ran "the same, with emulated instructions" "$emulated"
+    msan msan-simde -O1 EMULATED=1
+    check "MemorySanitizer on SIMDe, -O1" on "$emulated" "$program"
+fi
+
+# shellcheck disable=SC2086 # one word a back end
+unseen=$(without "$native $emulated" $seen)
+[[ ! $unseen ]] || skip "the machine code of $unseen" "valgrind cannot run it"
