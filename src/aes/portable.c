@@ -1,5 +1,6 @@
 /* AES for any CPU, in constant time: bitsliced across many blocks, or across the bytes of one. */
 #include "aes/aes.h"
+#include "base/secret.h"
 #include "base/slice.h"
 #include "base/substitute.h"
 
@@ -44,8 +45,8 @@ static void reverse_keys(struct fa_round_keys *decrypt, const struct fa_round_ke
     }
 }
 
-static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
-                   const uint8_t *bytes, size_t len)
+static FA_NOINLINE void expand_keys(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
+                                    const uint8_t *bytes, size_t len)
 {
     const size_t given = len / FA_BLOCK;
     uint32_t constant = 1;
@@ -66,7 +67,15 @@ static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
         reverse_keys(decrypt, encrypt);
 }
 
-static void encrypt_block(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16])
+static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
+                   const uint8_t *bytes, size_t len)
+{
+    expand_keys(encrypt, decrypt, bytes, len);
+    fa_wipe_stack();
+}
+
+static FA_NOINLINE void encrypt_block(const struct fa_round_keys *keys, uint8_t out[16],
+                                      const uint8_t in[16])
 {
     struct words x = words_xor(words_load(in), words_load(keys->key[0]));
     for (size_t round = 1; round <= keys->rounds; round++) {
@@ -171,6 +180,7 @@ static void ecb_encrypt(const struct fa_round_keys *keys, uint8_t *out, const ui
     for (size_t i = fa_sliced_ecb(encrypt_sliced, keys, out, in, blocks, FEW_BLOCKS); i < blocks;
          i++)
         encrypt_block(keys, out + i * FA_BLOCK, in + i * FA_BLOCK);
+    fa_wipe_stack();
 }
 
 static void ecb_decrypt(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,

@@ -84,9 +84,9 @@ static void cipher_sliced(const struct fa_round_keys *keys, struct fa_sliced *st
 
 static void ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    for (size_t i = fa_sliced_ecb(cipher_sliced, keys, out, in, blocks, FEW_BLOCKS); i < blocks;
-         i++)
-        block(keys, out + i * FA_BLOCK, in + i * FA_BLOCK);
+    const size_t done = fa_sliced_ecb(cipher_sliced, keys, out, in, blocks, FEW_BLOCKS);
+    one_by_one(keys, out + done * FA_BLOCK, in + done * FA_BLOCK, blocks - done);
+    fa_wipe_stack();
 }
 
 const struct fa_aria_serial fa_aria_serial_portable = {expand, block, cbc_encrypt};

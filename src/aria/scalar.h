@@ -82,8 +82,8 @@ FA_INLINE struct words full_round(struct words x, bool even);
 
 FA_INLINE struct words cipher(const struct fa_round_keys *keys, struct words x);
 
-static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
-                   const uint8_t *bytes, size_t len)
+static FA_NOINLINE void expand_keys(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
+                                    const uint8_t *bytes, size_t len)
 {
     const size_t extra_halves = (len - 16) / 8;
     struct words earlier = {{0}};
@@ -113,18 +113,32 @@ static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
     for (size_t group = 0; group < 5; group++)
         if (4 * group <= 12 + 2 * extra_halves)
             write_key_group(encrypt, w, group);
-    fa_wipe(w, sizeof w);
     if (decrypt)
         reverse_keys(decrypt, encrypt);
 }
 
-static void block(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16])
+static void expand(struct fa_round_keys *encrypt, struct fa_round_keys *decrypt,
+                   const uint8_t *bytes, size_t len)
 {
-    words_store(out, cipher(keys, words_load(in)));
+    expand_keys(encrypt, decrypt, bytes, len);
+    fa_wipe_stack();
 }
 
-static void cbc_encrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
-                        const uint8_t *in, size_t blocks)
+static FA_NOINLINE void one_by_one(const struct fa_round_keys *keys, uint8_t *out,
+                                   const uint8_t *in, size_t blocks)
+{
+    for (size_t at = 0; at < blocks * FA_BLOCK; at += FA_BLOCK)
+        words_store(out + at, cipher(keys, words_load(in + at)));
+}
+
+static void block(const struct fa_round_keys *keys, uint8_t out[16], const uint8_t in[16])
+{
+    one_by_one(keys, out, in, 1);
+    fa_wipe_stack();
+}
+
+static FA_NOINLINE void chain_blocks(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                                     const uint8_t *in, size_t blocks)
 {
     struct words chain = words_load(iv);
     for (size_t at = 0; at < blocks * FA_BLOCK; at += FA_BLOCK) {
@@ -133,6 +147,13 @@ static void cbc_encrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_
             words_store(out + at, chain);
     }
     words_store(iv, chain);
+}
+
+static void cbc_encrypt(const struct fa_round_keys *keys, uint8_t iv[16], uint8_t *out,
+                        const uint8_t *in, size_t blocks)
+{
+    chain_blocks(keys, iv, out, in, blocks);
+    fa_wipe_stack();
 }
 
 #endif

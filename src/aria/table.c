@@ -42,8 +42,8 @@ FA_INLINE struct words cipher(const struct fa_round_keys *keys, struct words x)
 
 static void ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    for (size_t at = 0; at < blocks * FA_BLOCK; at += FA_BLOCK)
-        words_store(out + at, cipher(keys, words_load(in + at)));
+    one_by_one(keys, out, in, blocks);
+    fa_wipe_stack();
 }
 
 const struct fa_aria_serial fa_aria_serial_table = {expand, block, cbc_encrypt};

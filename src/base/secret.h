@@ -16,6 +16,11 @@ FA_INLINE void fa_wipe(void *secret, size_t len)
     __asm__ volatile("" : : "r"(secret) : "memory");
 }
 
+/* Zeroes the stack where the caller's last callee had its frames, which is where the compiler
+ * spilled its registers. That callee must be FA_NOINLINE. It reaches as deep as scalar kernels go.
+ */
+void fa_wipe_stack(void);
+
 /* Hides a value from the optimiser, so that arithmetic on masks is not turned into branches. */
 FA_INLINE uint32_t fa_opaque(uint32_t x)
 {

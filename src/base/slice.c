@@ -103,8 +103,10 @@ size_t fa_sliced_ecb(fa_sliced_fn *cipher, const struct fa_round_keys *keys, uin
         store(&state, out + done * FA_BLOCK, batch);
         done += batch;
     }
-    if (done > 0)
+    if (done > 0) {
+        fa_wipe_stack();
         fa_wipe(&state, sizeof state);
+    }
     return done;
 }
 

@@ -92,8 +92,8 @@ static void init(struct fa_ghash_key *key, const uint8_t h[16])
     fa_copy(key->h, h, FA_BLOCK);
 }
 
-static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
-                   size_t blocks)
+static FA_NOINLINE void absorb(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
+                               size_t blocks)
 {
     const struct wide h = mirror_key(key->h);
     struct wide x = mirror_load(sum);
@@ -101,6 +101,13 @@ static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_
         x = multiply(add(x, mirror_load(in + i * FA_BLOCK)), h);
     fa_store_be64(sum, x.high);
     fa_store_be64(sum + 8, x.low);
+}
+
+static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
+                   size_t blocks)
+{
+    absorb(key, sum, in, blocks);
+    fa_wipe_stack();
 }
 
 const struct fa_ghash fa_ghash_portable = {init, update};
