@@ -34,6 +34,17 @@ struct fa_key {
 };
 FA_ASSERT_FITS(struct fa_key, fastaria_key);
 
+struct fa_xts_key {
+    struct fa_header header;
+    struct fa_round_keys encrypt;
+    int32_t cipher;
+    uint32_t halves_are_equal;
+    struct fa_round_keys decrypt;
+    uint64_t unused;
+    struct fa_round_keys tweak;
+};
+FA_ASSERT_FITS(struct fa_xts_key, fastaria_xts_key);
+
 /* ARIA in one direction, ready to run. */
 struct fa_cipher {
     const struct fa_backend *backend;

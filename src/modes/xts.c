@@ -4,17 +4,6 @@
 #include "modes/private.h"
 #include "modes/xts_mask.h"
 
-struct xts_key {
-    struct fa_header header;
-    struct fa_round_keys encrypt;
-    int32_t cipher;
-    uint32_t halves_are_equal;
-    struct fa_round_keys decrypt;
-    uint64_t unused;
-    struct fa_round_keys tweak;
-};
-FA_ASSERT_FITS(struct xts_key, fastaria_xts_key);
-
 /* A key in one direction, ready to run. One of `ecb` and `fused` may be NULL. */
 struct xts {
     int direction;
@@ -35,7 +24,7 @@ struct run {
 
 static int xts_of(const fastaria_xts_key *key, int direction, struct xts *xts)
 {
-    const struct xts_key *inner = (const struct xts_key *)key;
+    const struct fa_xts_key *inner = (const struct fa_xts_key *)key;
     const struct fa_backend *backend;
     FA_TRY(fa_backend_of(key, FA_KIND_XTS_KEY, &backend));
     if (!fa_is_direction(direction))
@@ -226,7 +215,7 @@ int fastaria_private_xts_key_init(fastaria_xts_key *key, int row, int cipher, co
     const struct fa_backend *backend;
     FA_TRY(fa_header_init(key, FA_KIND_XTS_KEY, row, &backend));
 
-    struct xts_key *inner = (struct xts_key *)key;
+    struct fa_xts_key *inner = (struct fa_xts_key *)key;
     fa_expand_fn *expand = cipher == FASTARIA_ARIA ? backend->serial->expand : backend->aes->expand;
     const size_t half = len / 2;
     inner->cipher = cipher;
