@@ -15,8 +15,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Opaque keys are read through their real types, hence no strict aliasing.
-add_compile_options(-fno-strict-aliasing -fno-semantic-interposition -Wall -Wextra -Wshadow
+add_compile_options(-fno-strict-aliasing -Wall -Wextra -Wshadow
                     -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2)
+if(NOT APPLE)
+  add_compile_options(-fno-semantic-interposition)
+endif()
 if(FASTARIA_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -26,9 +26,10 @@ def disassemble(program: str) -> dict[int, str]:
     listing = run("llvm-objdump-19", "-d", "--no-show-raw-insn", "--mattr=+aes", program)
     instructions = {}
     for address, text in re.findall(r"^ *([0-9a-f]+): +\t(.*)$", listing, re.MULTILINE):
-        # Targets mean nothing in a straight run, and llvm-mca charges 100 cycles for a call.
+        # Targets mean nothing in a straight run, and llvm-mca cannot time calls and returns.
         untargeted = re.sub(r"0x[0-9a-f]+ <.*", ".", text)
-        instructions[int(address, 16)] = re.sub(r"^bl(r?)\t", r"b\1\t", untargeted)
+        jump = re.sub(r"^bl(r?)\t", r"b\1\t", untargeted)
+        instructions[int(address, 16)] = "br x30" if jump == "ret" else jump
     return instructions
 
 

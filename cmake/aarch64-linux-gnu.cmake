@@ -1,0 +1,4 @@
+# A toolchain file: builds for 64-bit Arm Linux on any Linux machine.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# slow: libfastaria on AArch64 under qemu-user, its CPU detection, and its build for macOS
+
+# shellcheck source=tests/core/rigs.sh
+source tests/core/rigs.sh
+need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user clang-19 lld-19 llvm-19
+
+# The oldest CPU with these instructions, so that anything newer traps.
+qemu=(qemu-aarch64 -cpu cortex-a53)
+
+chooses_neon() {
+    diff <("${qemu[@]}" "$builds/arm/bin/core-backends") <(printf 'neon-aes portable table\nneon-aes\n')
+}
+
+# detects FLAG...
+detects() {
+    aarch64-linux-gnu-gcc -std=c11 -Wall -Wextra -Werror -static -Isrc "$@" tests/arm/detect.c \
+        src/backend/cpu.c -o "$scratch/detect" && "${qemu[@]}" "$scratch/detect"
+}
+
+builds_for_macos() {
+    build arm-macos -G Ninja -DCMAKE_TOOLCHAIN_FILE="$root/tests/arm/macos/toolchain.cmake" \
+        -DFASTARIA_CORE_ONLY=ON -DFASTARIA_WERROR=ON || return
+    local library=$builds/arm-macos/lib/libfastaria.dylib
+    [[ $(llvm-nm-19 "$library") == *_fa_aria_wide_neon_aes* ]] &&
+        ! llvm-nm-19 -gjU "$library" | grep -v '^_fastaria_'
+}
+
+estimates() {
+    bench/arm/run | grep -E '^\| AES-XTS( \| [0-9.]+){4} \|$'
+}
+
+test_build arm -DCMAKE_TOOLCHAIN_FILE="$root/cmake/aarch64-linux-gnu.cmake" \
+    -DFASTARIA_CORE_ONLY=ON -DCMAKE_EXE_LINKER_FLAGS=-static
+
+check "neon-aes is chosen" chooses_neon
+check "neon-aes passes the library's tests" run_tests 100 neon-aes "${qemu[@]}" "$builds/arm/bin/core-tests"
+check "portable passes a sample of them" run_tests 5 portable "${qemu[@]}" "$builds/arm/bin/core-tests"
+check "no secret stays on the stack" "${qemu[@]}" "$builds/arm/bin/core-tests" residue
+ran "under qemu-user" "neon-aes portable"
+
+check "detection on Linux" detects -Wl,--wrap=getauxval
+check "detection on macOS, against a stand-in" detects -D__APPLE__ -Itests/arm/macos
+check_fails "a detection that does not ask is caught" "found 1, not 0" detects
+check "the library builds for macOS" builds_for_macos
+check "bench/arm/run gives its table" estimates
