@@ -91,6 +91,15 @@ int cli_choice(const cli_args *args, const char *name, int otherwise);
 /* --offset and --length. */
 fastaria_range cli_range(const cli_args *args);
 
+/* The second word of the command's name, or NULL. */
+const char *cli_action(const cli_command *command);
+
+/* Whether the command's name starts with the same word as `group`. */
+bool cli_in_group(const cli_command *command, const char *group);
+
+/* What its long options start with. */
+const char *cli_dashes(const cli_command *command);
+
 extern const cli_command *const cli_commands[]; /* ends with NULL */
 
 extern const cli_command cli_keygen;
@@ -102,6 +111,10 @@ extern const cli_command cli_completions;
 extern const cli_command cli_manual;
 
 /* ---- Help (help.c) ---- */
+
+/* The texts about the program as a whole, and its help. */
+extern const cli_command cli_program;
+void cli_overview(FILE *stream);
 
 /* The command's help, on standard output. */
 void cli_help(const cli_command *command);
@@ -120,6 +133,9 @@ _Noreturn void cli_usage_error(const char *format, ...) CLI_PRINTF(1);
 
 /* Fails with fastaria_last_error() unless a call into libfastaria-host gave FASTARIA_OK. */
 void cli_check(int result);
+
+/* Fails if FASTARIA_BACKEND names a back end that cannot run. */
+void cli_check_backend(void);
 
 /* Names the command that cli_usage_error() speaks of. */
 void cli_set_command(const cli_command *command);
@@ -173,7 +189,8 @@ enum {
     CLI_PLAINTEXT = 2,  /* a new file is for its owner only */
     CLI_REPLACE = 4,    /* replaces a file without --force */
     CLI_FORCE = 8,
-    CLI_QUIET = 16
+    CLI_QUIET = 16,
+    CLI_NEVER_REPLACE = 32 /* there is no --force to suggest */
 };
 
 typedef struct cli_transfer {
@@ -193,9 +210,16 @@ cli_transfer *cli_begin_paths(const char *input, const char *output, fastaria_en
 /* Commits the output if `result` is FASTARIA_OK, and returns CLI_OK. If not, fails. */
 int cli_finish(cli_transfer *transfer, int result);
 
+/* Only the output, for a command that has no input. */
+fastaria_output *cli_open_output(const char *path, unsigned flags);
+
 /* Opens a file that the job depends on, such as a key, and refuses an output that would destroy it,
  * whichever is opened first. "-" is standard input. It stays open until the program ends. */
 fastaria_input *cli_open_needed(const char *path);
+
+/* ---- This machine (info.c) ---- */
+
+const char *cli_cpu_name(void);
 
 /* ---- Leaving (leave.c) ---- */
 
@@ -203,7 +227,7 @@ fastaria_input *cli_open_needed(const char *path);
  * handlers. */
 void cli_prepare_to_leave(void);
 
-/* Its parts, each safe in a signal handler. */
+/* Its parts. */
 void cli_abandon_output(void);
 void cli_restore_terminal(void);
 void cli_wipe_secrets(void);

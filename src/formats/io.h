@@ -10,6 +10,11 @@
 
 #define FA_PEEK_MAX 4096
 
+static inline uint64_t fa_min64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* Positions and sizes count from the input's start, which for a descriptor may not be byte 0. */
 struct fastaria_input {
     char *name; /* the path, or what the caller calls the descriptor */
@@ -44,6 +49,8 @@ int fa_input_read_at(const fastaria_input *input, uint64_t position, uint8_t *da
 /* Says that `len` more bytes are coming, before any is written. A device that is too small is
  * refused, rather than half overwritten. */
 int fa_output_expect(fastaria_output *output, uint64_t len);
+
+int fa_output_fd(const fastaria_output *output);
 
 /* Passes on a job's result. After a failure, the output can no longer be committed. */
 int fa_output_settle(fastaria_output *output, int result);

@@ -1,0 +1,105 @@
+/* Finds the command, and runs it. */
+#include "cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* In the order that help shows them. */
+/* clang-format off */
+const cli_command *const cli_commands[] = {
+    &cli_keygen,
+    &cli_encrypt,
+    &cli_decrypt,
+    &cli_info,
+    &cli_selftest,
+    &cli_completions,
+    &cli_manual,
+    NULL,
+};
+/* clang-format on */
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+/* The command that the words begin with, and how many of them name it. Otherwise NULL, and whether
+ * the first word is a group such as "disk". */
+static const cli_command *find_command(char **words, int *used)
+{
+    *used = 0;
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (!cli_in_group(*command, words[0]))
+            continue;
+        const char *action = cli_action(*command);
+        *used = 1;
+        if (!action)
+            return *command;
+        if (words[1] && strcmp(words[1], action) == 0) {
+            *used = 2;
+            return *command;
+        }
+    }
+    return NULL;
+}
+
+static int dispatch(int count, char **words)
+{
+    const bool help = count > 0 && asks_for_help(words[0]);
+    count -= help;
+    words += help;
+    if (count == 0) {
+        cli_overview(help ? stdout : stderr);
+        return help ? CLI_OK : CLI_USAGE;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("fastaria %s\n", fastaria_version());
+        return CLI_OK;
+    }
+
+    int used;
+    const cli_command *command = find_command(words, &used);
+    if (!command && used == 0)
+        cli_usage_error("there is no command '%s'", words[0]);
+    if (!command) {
+        const bool asked = help || (words[1] && asks_for_help(words[1]));
+        if (!asked)
+            cli_note("'%s' must be followed by one of these:", words[0]);
+        cli_list_commands(asked ? stdout : stderr, words[0]);
+        return asked ? CLI_OK : CLI_USAGE;
+    }
+    if (help) {
+        cli_help(command);
+        return CLI_OK;
+    }
+
+    static cli_args args;
+    args = (cli_args){.command = command, .argc = count - used, .argv = words + used};
+    cli_set_command(command);
+    if (!command->like_openssl)
+        cli_parse(&args);
+    return command->run(&args);
+}
+
+/* If a standard stream is closed, the next file opened would take its place. The stand-in is open
+ * the wrong way round, so that using it still fails. */
+static void hold_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            exit(CLI_FAILED);
+}
+
+int main(int argc, char **argv)
+{
+    hold_standard_streams();
+    cli_prepare_to_leave();
+    const int status = argc > 0 ? dispatch(argc - 1, argv + 1) : CLI_USAGE;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        cli_fail("cannot write standard output: %s", strerror(errno));
+    return status;
+}

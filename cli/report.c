@@ -1,0 +1,124 @@
+/* Messages and JSON, in which users' text stays text. */
+#include "cli.h"
+
+#include <utf8proc.h>
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { MESSAGE_MAX = 2048, NOT_UTF8 = -1 };
+
+static const cli_command *current;
+
+/* The next character, or NOT_UTF8 for a byte that starts none. */
+static int32_t next_character(const char *text, size_t *len)
+{
+    utf8proc_int32_t character;
+    const utf8proc_ssize_t used = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
+    *len = used > 0 ? (size_t)used : 1;
+    return used > 0 ? character : NOT_UTF8;
+}
+
+/* Controls, and the invisible characters that reorder or break a line. */
+static bool is_active(int32_t character)
+{
+    const utf8proc_category_t category = utf8proc_category(character);
+    return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
+           category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+}
+
+void cli_print_inert(FILE *stream, const char *text)
+{
+    for (size_t len; *text; text += len) {
+        const int32_t character = next_character(text, &len);
+        if (character == NOT_UTF8 || is_active(character))
+            (void)fputc('?', stream);
+        else
+            (void)fwrite(text, 1, len, stream);
+    }
+}
+
+void cli_print_json(FILE *stream, const char *text)
+{
+    if (!text) {
+        (void)fputs("null", stream);
+        return;
+    }
+    (void)fputc('"', stream);
+    for (size_t len; *text; text += len) {
+        const int32_t character = next_character(text, &len);
+        if (character == NOT_UTF8)
+            (void)fputs("\\ufffd", stream);
+        else if (character == '"' || character == '\\')
+            (void)fprintf(stream, "\\%c", *text);
+        else if (character <= 0xffff && is_active(character))
+            (void)fprintf(stream, "\\u%04x", (unsigned)character);
+        else
+            (void)fwrite(text, 1, len, stream);
+    }
+    (void)fputc('"', stream);
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+    char text[MESSAGE_MAX];
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    cli_progress_erase();
+    (void)fputs("fastaria: ", stderr);
+    cli_print_inert(stderr, text);
+    (void)fputc('\n', stderr);
+}
+
+void cli_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    exit(CLI_FAILED);
+}
+
+void cli_usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "Try 'fastaria %s%s--help'.\n", current ? current->name : "",
+                  current ? " " : "");
+    exit(current && current->like_openssl ? CLI_FAILED : CLI_USAGE);
+}
+
+void cli_check(int result)
+{
+    if (result != FASTARIA_OK)
+        cli_fail("%s", fastaria_last_error());
+}
+
+void cli_check_backend(void)
+{
+    if (!fastaria_backend_current())
+        cli_fail("FASTARIA_BACKEND names no back end that this CPU can run; 'fastaria info' lists "
+                 "them");
+}
+
+void cli_set_command(const cli_command *command)
+{
+    current = command;
+}
+
+void *cli_allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        cli_fail("out of memory");
+    return memory;
+}

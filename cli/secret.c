@@ -1,0 +1,129 @@
+/* Keys and passphrases, from files and from the terminal. Never from an argument, which other users
+ * can see. */
+#include "cli.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { PASSPHRASE_MAX = 65536 };
+
+static struct held {
+    struct held *next;
+    size_t len;
+    uint8_t bytes[];
+} *_Atomic secrets;
+
+static atomic_int silenced_terminal = -1;
+static struct termios usual_settings;
+
+cli_secret cli_secret_new(size_t len)
+{
+    struct held *held = cli_allocate(1, sizeof *held + len + 1);
+    held->len = len;
+    held->next = secrets;
+    secrets = held;
+    return (cli_secret){held->bytes, len};
+}
+
+void cli_wipe_secrets(void)
+{
+    for (struct held *held = secrets; held; held = held->next)
+        fastaria_wipe(held->bytes, held->len);
+}
+
+cli_secret cli_secret_file(const char *path, size_t max)
+{
+    fastaria_input *input = cli_open_needed(path);
+    const uint64_t size = fastaria_input_size(input);
+    cli_secret secret = cli_secret_new((size < max ? (size_t)size : max) + 1);
+    cli_check(fastaria_input_read(input, secret.bytes, secret.len, &secret.len));
+    if (secret.len > max)
+        cli_fail("%s is too long: at most %zu bytes are expected", path, max);
+    return secret;
+}
+
+/* A byte at a time, so that nothing past the line is taken from a pipe or a terminal. */
+static cli_secret read_line(fastaria_input *input)
+{
+    cli_secret line = cli_secret_new(PASSPHRASE_MAX + 1);
+    for (line.len = 0; line.len <= PASSPHRASE_MAX; line.len++) {
+        size_t got;
+        cli_check(fastaria_input_read(input, line.bytes + line.len, 1, &got));
+        if (got == 1 && line.bytes[line.len] != '\n')
+            continue;
+        if (got == 1 && line.len > 0 && line.bytes[line.len - 1] == '\r')
+            line.len--;
+        line.bytes[line.len] = '\0';
+        return line;
+    }
+    cli_fail("the passphrase is longer than %d bytes", PASSPHRASE_MAX);
+}
+
+void cli_restore_terminal(void)
+{
+    const int fd = atomic_exchange(&silenced_terminal, -1);
+    if (fd >= 0)
+        tcsetattr(fd, TCSANOW, &usual_settings);
+}
+
+cli_secret cli_prompt(const char *prompt)
+{
+    const int fd = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (fd < 0 || tcgetattr(fd, &usual_settings) != 0)
+        cli_usage_error("no key or passphrase is given, and there is no terminal to ask on");
+    struct termios silent = usual_settings;
+    silent.c_lflag = (silent.c_lflag & ~(tcflag_t)(ECHO | ECHONL)) | ICANON;
+    silent.c_cc[VSUSP] = _POSIX_VDISABLE; /* the shell would hand the terminal back with echo on */
+    cli_progress_erase();
+    silenced_terminal = fd;
+    if (tcsetattr(fd, TCSANOW, &silent) != 0)
+        cli_fail("cannot turn off the terminal's echo");
+
+    fastaria_input *terminal;
+    cli_check(fastaria_input_open_fd(&terminal, fd, "the terminal"));
+    dprintf(fd, "%s", prompt);
+    const cli_secret line = read_line(terminal);
+    dprintf(fd, "\n");
+    cli_restore_terminal();
+    fastaria_input_close(terminal);
+    close(fd);
+    return line;
+}
+
+static bool starts_with(cli_secret secret, const char *prefix)
+{
+    return strncmp((const char *)secret.bytes, prefix, strlen(prefix)) == 0;
+}
+
+static cli_secret passphrase_from_file(const char *path)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    cli_secret line = read_line(cli_open_needed(path));
+    if (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff") ||
+        memchr(line.bytes, '\0', line.len))
+        cli_fail("%s is UTF-16 or binary; save the passphrase as UTF-8 text", path);
+    if (starts_with(line, bom))
+        line = (cli_secret){line.bytes + strlen(bom), line.len - strlen(bom)};
+    if (line.len == 0)
+        cli_fail("the passphrase, which is the first line of %s, is empty", path);
+    return line;
+}
+
+cli_secret cli_passphrase(const cli_args *args, bool confirm)
+{
+    const char *path = cli_value(args, "passphrase-file");
+    if (path)
+        return passphrase_from_file(path);
+    const cli_secret typed = cli_prompt("Passphrase: ");
+    if (typed.len == 0)
+        cli_fail("the passphrase is empty");
+    if (confirm) {
+        const cli_secret again = cli_prompt("The same passphrase again: ");
+        if (again.len != typed.len || memcmp(again.bytes, typed.bytes, typed.len) != 0)
+            cli_fail("the two passphrases do not match");
+    }
+    return typed;
+}

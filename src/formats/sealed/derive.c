@@ -1,0 +1,67 @@
+#include "engine/error.h"
+#include "formats/sealed/sealed.h"
+
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/kdf.h>
+#include <openssl/rand.h>
+
+#include <string.h>
+
+enum { SCRYPT_R = 8, SCRYPT_P = 1 };
+
+static int libcrypto_failed(const char *what)
+{
+    ERR_clear_error();
+    return fa_fail(FASTARIA_ERR_UNSUPPORTED, "libcrypto cannot supply %s", what);
+}
+
+int fa_sealed_random(uint8_t *out, size_t len)
+{
+    return RAND_priv_bytes(out, (int)len) == 1 ? FASTARIA_OK : libcrypto_failed("random numbers");
+}
+
+int fa_sealed_hkdf(uint8_t *out, size_t len, const uint8_t key[FA_SEALED_KEY], const uint8_t *salt,
+                   size_t salt_len, const void *info, size_t info_len)
+{
+    int mode = salt ? EVP_KDF_HKDF_MODE_EXTRACT_AND_EXPAND : EVP_KDF_HKDF_MODE_EXPAND_ONLY;
+    const OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, "SHA512", 0),
+        OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)key, FA_SEALED_KEY),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)info, info_len),
+        salt ? OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SALT, (void *)salt, salt_len)
+             : OSSL_PARAM_construct_end(),
+        OSSL_PARAM_construct_end(),
+    };
+    EVP_KDF *kdf = EVP_KDF_fetch(NULL, OSSL_KDF_NAME_HKDF, NULL);
+    EVP_KDF_CTX *context = kdf ? EVP_KDF_CTX_new(kdf) : NULL;
+    const bool derived = context && EVP_KDF_derive(context, out, len, parameters) == 1;
+    EVP_KDF_CTX_free(context);
+    EVP_KDF_free(kdf);
+    return derived ? FASTARIA_OK : libcrypto_failed("HKDF-SHA-512");
+}
+
+int fa_sealed_hmac(uint8_t mac[FA_SEALED_MAC], const uint8_t key[FA_SEALED_KEY],
+                   const uint8_t *data, size_t len)
+{
+    uint8_t whole[EVP_MAX_MD_SIZE];
+    if (!HMAC(EVP_sha512(), key, FA_SEALED_KEY, data, len, whole, NULL))
+        return libcrypto_failed("HMAC-SHA-512");
+    memcpy(mac, whole, FA_SEALED_MAC);
+    return FASTARIA_OK;
+}
+
+int fa_sealed_scrypt(uint8_t key[FA_SEALED_KEY], const uint8_t *passphrase, size_t len,
+                     const uint8_t *salt, size_t salt_len, unsigned cost)
+{
+    const uint64_t any_memory = UINT64_MAX; /* the cost has been checked */
+    if (EVP_PBE_scrypt((const char *)passphrase, len, salt, salt_len, UINT64_C(1) << cost, SCRYPT_R,
+                       SCRYPT_P, any_memory, key, FA_SEALED_KEY) == 1)
+        return FASTARIA_OK;
+    ERR_clear_error();
+    return fa_fail(FASTARIA_ERR_MEMORY, "scrypt failed; it needs %u MiB of memory for a passphrase",
+                   (1U << cost) >> 10);
+}
