@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from c import array, header
+from c import Nested, array, header, initializer
 from definitions import (
     DIFFUSION,
     S1,
@@ -20,6 +20,19 @@ ZERO = 0x80  # the shuffle index that gives a zero byte
 IDENTITY = list(range(16))
 SHIFT_ROWS = [(i + 4 * (i % 4)) % 16 for i in range(16)]  # output i is this input
 UNSHIFT_ROWS = inverse(SHIFT_ROWS)
+
+
+def in_every_lane(name: str, value: Nested) -> str:
+    """An array of 16-byte constants, each repeated to fill the widest vector."""
+
+    def repeated(part: Nested) -> str:
+        assert not isinstance(part, int)
+        if isinstance(part[0], int):
+            return f"EVERY_LANE({initializer(part)[1:-1]})"
+        return "{" + ", ".join(map(repeated, part)) + "}"
+
+    declaration = array(name, value).split("[16] ")[0]
+    return f"_Alignas(64) {declaration}[64] = {repeated(value)};\n"
 
 
 def linear_part(affine: Bytes) -> list[int]:
@@ -64,26 +77,40 @@ def picks(outputs: Sequence[Sequence[int]], count: int, shifted: bool) -> list[l
     return result
 
 
+def key_differences() -> list[list[int]]:
+    """Three shuffles whose sum, added to a round key, gives the form that diffuse_column takes."""
+    shuffles = [[ZERO] * 16 for _ in range(3)]
+    square = grid()
+    for c in range(4):
+        for r in (1, 3):
+            others = [square[c][r - 1], square[0][r], square[0][r - 1]][: 3 if c else 1]
+            for shuffle, byte in zip(shuffles, others, strict=False):
+                shuffle[square[c][r]] = byte
+    return shuffles
+
+
 def pick_arrays(shifted: bool) -> str:
     return (
         "/* [4 * even + kind]: these carry one kind of S-box's outputs through the diffusion, */\n"
-        + array("pick_diffused", picks(DIFFUSION, 2, shifted))
+        + in_every_lane("pick_diffused", picks(DIFFUSION, 2, shifted))
         + "\n/* and these to their own places. */\n"
-        + array("pick_plain", picks([[i] for i in range(16)], 1, shifted))
+        + in_every_lane("pick_plain", picks([[i] for i in range(16)], 1, shifted))
     )
 
 
 def common() -> str:
     return "\n".join(
         [
+            "/* A constant that is stored whole can be an operand, and needs no register. */",
+            "#define EVERY_LANE(...) {__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__}\n",
             "/* Diffusion output grid[c][r] is the sum of row r and column c of its input. */",
             array("grid", grid()),
             "/* Where each byte is in the grid: 4 * row + column. */",
             array("grid_place", inverse([byte for row in grid() for byte in row])),
             "/* The diffusion as the sum of seven shuffles. */",
-            array("diffusion_terms", [[sums[n] for sums in DIFFUSION] for n in range(7)]),
+            in_every_lane("diffusion_terms", [[sums[n] for sums in DIFFUSION] for n in range(7)]),
             f"#define S2_OF_ZERO 0x{S2[0]:02x}\n",
-            array("reverse_bytes", IDENTITY[::-1]),
+            in_every_lane("reverse_bytes", IDENTITY[::-1]),
             "/* Repeats each byte of a block four times. */",
             array("byte_to_word", [i // 4 for i in range(64)]),
         ]
@@ -98,13 +125,13 @@ def aes() -> str:
             "/* S2(x) = s1_to_s2(S1(x) ^ S2_OFFSET), and X2(x) = X1(x2_to_x1(x)). Each map is the\n"
             " * sum of a look-up by the low nibble and one by the high nibble. */",
             f"#define S2_OFFSET 0x{linear.index(s1_to_s2[0]):02x}U",
-            array("s1_to_s2", nibble_tables(linear)),
-            array("s2_to_s1", nibble_tables(inverse(linear))),
-            array("x2_to_x1", nibble_tables(table(lambda x: S1[X2[x]]))),
+            in_every_lane("s1_to_s2", nibble_tables(linear)),
+            in_every_lane("s2_to_s1", nibble_tables(inverse(linear))),
+            in_every_lane("x2_to_x1", nibble_tables(table(lambda x: S1[X2[x]]))),
             "/* ShiftRows to the powers 1, 2 and 3. */",
-            array("shift_rows", SHIFT_ROWS),
-            array("shift_rows_twice", [SHIFT_ROWS[i] for i in SHIFT_ROWS]),
-            array("unshift_rows", UNSHIFT_ROWS),
+            in_every_lane("shift_rows", SHIFT_ROWS),
+            in_every_lane("shift_rows_twice", [SHIFT_ROWS[i] for i in SHIFT_ROWS]),
+            in_every_lane("unshift_rows", UNSHIFT_ROWS),
             pick_arrays(shifted=True),
         ]
     )
@@ -122,6 +149,8 @@ def gfni() -> str:
         lines.append(f"#define {name}_MATRIX 0x{gfni_matrix(affine):016x}ULL")
         lines.append(f"#define {name}_CONSTANT 0x{affine[0]:02x}")
     lines.append(f"#define IDENTITY_MATRIX 0x{gfni_matrix(range(256)):016x}ULL\n")
+    lines.append("/* Added to a round key, these give the form that diffuse_column takes. */")
+    lines.append(in_every_lane("key_differences", key_differences()))
     return "\n".join([*lines, pick_arrays(shifted=False)])
 
 

@@ -83,7 +83,7 @@ FA_INLINE vec vec_splat64(uint64_t word)
 FA_INLINE vec vec_xor3(vec a, vec b, vec c)
 {
 #ifdef VEC_AVX512
-    return VEC_OP(ternarylogic_epi32)(a, b, c, 0x96);
+    return VEC_OP(ternarylogic_epi64)(a, b, c, 0x96);
 #else
     return vec_xor(vec_xor(a, b), c);
 #endif

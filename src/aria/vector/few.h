@@ -59,7 +59,7 @@ static void few_ctr(const struct fa_round_keys *keys, const uint8_t counter[16],
     static const uint8_t lane_numbers[4][16] = {{0}, {1}, {2}, {3}};
     static const uint8_t step[16] = {VEC_LANES};
     const size_t count = vectors_for(blocks);
-    const vec reverse = vec_lane(reverse_bytes);
+    const vec reverse = vec_load(reverse_bytes);
     vec number = vec_add64(vec_shuffle(vec_lane(counter), reverse), vec_load(lane_numbers));
     vec x[FEW_VECTORS];
     for (size_t i = 0; i < count; i++, number = vec_add64(number, vec_lane(step)))

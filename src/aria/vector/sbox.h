@@ -38,19 +38,31 @@ FA_INLINE vec pick(vec x, enum sbox_kind kind, enum parity parity, enum then the
 {
     const unsigned i = 4 * parity + kind;
     if (then == STOP)
-        return vec_shuffle(x, vec_lane(pick_plain[i][0]));
-    return vec_xor(vec_shuffle(x, vec_lane(pick_diffused[i][0])),
-                   vec_shuffle(x, vec_lane(pick_diffused[i][1])));
+        return vec_shuffle(x, vec_load(pick_plain[i][0]));
+    return vec_xor(vec_shuffle(x, vec_load(pick_diffused[i][0])),
+                   vec_shuffle(x, vec_load(pick_diffused[i][1])));
+}
+
+/* sum + pick(...), with `sum` as the last term. */
+FA_INLINE vec add_pick(vec sum, vec x, enum sbox_kind kind, enum parity parity, enum then then)
+{
+#ifdef VEC_AVX512
+    const unsigned i = 4 * parity + kind;
+    if (then == DIFFUSE)
+        return vec_xor3(vec_shuffle(x, vec_load(pick_diffused[i][0])),
+                        vec_shuffle(x, vec_load(pick_diffused[i][1])), sum);
+#endif
+    return vec_pin(vec_xor(vec_pin(pick(x, kind, parity, then)), sum));
 }
 
 /* The diffusion alone, on one block a lane. */
 FA_INLINE vec diffuse_lanes(vec x)
 {
-    vec sum = vec_shuffle(x, vec_lane(diffusion_terms[0]));
+    vec sum = vec_shuffle(x, vec_load(diffusion_terms[0]));
     FA_UNROLL
     for (unsigned i = 1; i < 7; i += 2)
-        sum = vec_xor3(sum, vec_shuffle(x, vec_lane(diffusion_terms[i])),
-                       vec_shuffle(x, vec_lane(diffusion_terms[i + 1])));
+        sum = vec_xor3(sum, vec_shuffle(x, vec_load(diffusion_terms[i])),
+                       vec_shuffle(x, vec_load(diffusion_terms[i + 1])));
     return sum;
 }
 

@@ -17,17 +17,17 @@
 #define SBOX_ADDS_KEY 1
 #define SBOX_DRIFTS 1
 
-FA_INLINE vec map_low(const uint8_t map[2][16], vec x)
+FA_INLINE vec map_low(const uint8_t map[2][64], vec x)
 {
-    return vec_shuffle(vec_lane(map[0]), vec_low_nibbles(x));
+    return vec_shuffle(vec_load(map[0]), vec_low_nibbles(x));
 }
 
-FA_INLINE vec map_high(const uint8_t map[2][16], vec x)
+FA_INLINE vec map_high(const uint8_t map[2][64], vec x)
 {
-    return vec_shuffle(vec_lane(map[1]), vec_high_nibbles(x));
+    return vec_shuffle(vec_load(map[1]), vec_high_nibbles(x));
 }
 
-FA_INLINE vec map_bytes(const uint8_t map[2][16], vec x)
+FA_INLINE vec map_bytes(const uint8_t map[2][64], vec x)
 {
     return vec_xor(map_low(map, x), map_high(map, x));
 }
@@ -74,7 +74,7 @@ FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
 {
     if (kind == S1)
         return x;
-    return kind == S2 ? map_bytes(s1_to_s2, x) : vec_shuffle(x, vec_lane(shift_rows_twice));
+    return kind == S2 ? map_bytes(s1_to_s2, x) : vec_shuffle(x, vec_load(shift_rows_twice));
 }
 
 FA_INLINE void sbox_start_unkeyed(vec *out, enum sbox_kind kind, vec x)
@@ -85,8 +85,8 @@ FA_INLINE void sbox_start_unkeyed(vec *out, enum sbox_kind kind, vec x)
 FA_INLINE vec sbox_finish_without_drift(enum sbox_kind kind, vec x)
 {
     if (kind >= X1)
-        return vec_shuffle(x, vec_lane(shift_rows));
-    return vec_shuffle(sbox_finish(kind, x), vec_lane(unshift_rows));
+        return vec_shuffle(x, vec_load(shift_rows));
+    return vec_shuffle(sbox_finish(kind, x), vec_load(unshift_rows));
 }
 
 /* The bytes of a word that S2 takes. ShiftRows keeps each byte's place in its word. */
@@ -112,11 +112,10 @@ FA_INLINE vec sbox_layer(vec x, enum parity parity, enum then then, vec add)
     const vec x2_output = aes_sbox(true, x2_input, 0);
 
     const vec s2 = pick(forward, S2, parity, then);
-    const vec s1 = vec_pin(vec_xor(add, pick(forward, S1, parity, then)));
-    const vec x1 = vec_pin(pick(backward, X1, parity, then));
-    const vec s2_high = map_high(s1_to_s2, s2);
-    const vec early = vec_pin(vec_xor3(s1, x1, map_low(s1_to_s2, s2)));
-    return vec_xor(vec_pin(vec_xor(early, s2_high)), vec_pin(pick(x2_output, X2, parity, then)));
+    add = add_pick(add, forward, S1, parity, then);
+    add = add_pick(add, backward, X1, parity, then);
+    add = vec_pin(vec_xor3(add, map_low(s1_to_s2, s2), map_high(s1_to_s2, s2)));
+    return add_pick(add, x2_output, X2, parity, then);
 }
 
 #endif

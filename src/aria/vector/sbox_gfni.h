@@ -42,12 +42,10 @@ FA_INLINE vec sbox_finish(enum sbox_kind kind, vec x)
 /* The S-boxes, then `then`, plus `add`. S1 and S2 are ready first, so they are summed first. */
 FA_INLINE vec sbox_layer(vec x, enum parity parity, enum then then, vec add)
 {
-    const vec s1 = pick(sbox(S1, x), S1, parity, then);
-    const vec s2 = pick(sbox(S2, x), S2, parity, then);
-    const vec early = vec_pin(vec_xor3(add, s1, s2));
-    const vec x1 = vec_pin(pick(sbox(X1, x), X1, parity, then));
-    const vec x2 = vec_pin(pick(sbox(X2, x), X2, parity, then));
-    return vec_xor3(early, x1, x2);
+    FA_UNROLL
+    for (enum sbox_kind kind = S1; kind <= X2; kind++)
+        add = add_pick(add, sbox(kind, x), kind, parity, then);
+    return add;
 }
 
 #endif

@@ -20,8 +20,10 @@
 
 #ifdef ARIA_WAYS
 #define IN_MEMORY 1
+#define ROUNDS_LINKAGE static FA_NOINLINE
 #else
 #define IN_MEMORY 0
+#define ROUNDS_LINKAGE FA_INLINE
 #define ARIA_WAYS 1
 #endif
 
@@ -45,36 +47,41 @@ struct sliced_keys {
     _Alignas(VEC_BYTES) uint32_t word[16][16];
 };
 
-FA_INLINE void spread_key(uint32_t word[16], const uint8_t key[16])
+/* Puts the keys of the layers in `packed`, 16 bytes each, with up to a vector of slack after. */
+FA_INLINE void prepare_keys(uint8_t *packed, const struct fa_round_keys *keys)
 {
-    FA_UNROLL
-    for (unsigned i = 0; i < 64; i += VEC_BYTES)
-        vec_store((uint8_t *)word + i, vec_shuffle(vec_lane(key), vec_load(byte_to_word + i)));
+    const size_t rounds = keys->rounds;
+#if SBOX_ADDS_KEY
+    /* The key that follows a layer is moved back through the diffusion, its own inverse. */
+#define S2_AT(byte) {[byte] = 0xff, [(byte) + 4] = 0xff, [(byte) + 8] = 0xff, [(byte) + 12] = 0xff}
+    static const uint8_t s2_by_layer[4][16] = {S2_AT(1), S2_AT(3), S2_AT(1), S2_AT(3)};
+    for (size_t r = 0; r < rounds - 1; r += VEC_LANES) {
+        const vec moved = diffuse_lanes(vec_load(keys->key[r + 1]));
+        vec_store(packed + r * FA_BLOCK, sbox_key(moved, vec_load(s2_by_layer[r % 2])));
+    }
+    const vec last = sbox_key(vec_lane(keys->key[rounds]), vec_lane(s2_by_layer[EVEN]));
+    vec_store(packed + (rounds - 1) * FA_BLOCK, last);
+#else
+    for (size_t r = 0; r < rounds; r += VEC_LANES) {
+        const vec key = vec_load(keys->key[r]);
+        const vec sum = vec_xor(key, vec_shuffle(key, vec_load(key_differences[0])));
+        vec_store(packed + r * FA_BLOCK,
+                  vec_xor3(sum, vec_shuffle(key, vec_load(key_differences[1])),
+                           vec_shuffle(key, vec_load(key_differences[2]))));
+    }
+#endif
 }
 
 static FA_NOINLINE void slice_keys(struct sliced_keys *sliced, const struct fa_round_keys *keys)
 {
-    const size_t rounds = keys->rounds;
-#if SBOX_ADDS_KEY
-    /* The key after layer r, moved back through the diffusion, which is its own inverse. */
-    static const uint8_t parities[5][16] = {
-#define S2_AT(byte) {[byte] = 0xff, [(byte) + 4] = 0xff, [(byte) + 8] = 0xff, [(byte) + 12] = 0xff}
-        S2_AT(1), S2_AT(3), S2_AT(1), S2_AT(3), S2_AT(1)};
-    for (size_t r = 0; r < rounds - 1; r += VEC_LANES) {
-        const vec moved = diffuse_lanes(vec_load(keys->key[r + 1]));
-        vec_store((uint8_t *)sliced + r * FA_BLOCK, sbox_key(moved, vec_load(parities[r % 2])));
+    uint8_t *bytes = (uint8_t *)sliced;
+    prepare_keys(bytes, keys);
+    for (size_t r = keys->rounds; r-- > 0;) {
+        const vec key = vec_lane(bytes + r * FA_BLOCK);
+        FA_UNROLL
+        for (unsigned i = 0; i < 64; i += VEC_BYTES)
+            vec_store(bytes + r * 64 + i, vec_shuffle(key, vec_load(byte_to_word + i)));
     }
-    const vec last = sbox_key(vec_lane(keys->key[rounds]), vec_lane(parities[EVEN]));
-    vec_store((uint8_t *)sliced + (rounds - 1) * FA_BLOCK, last);
-    for (size_t r = rounds; r-- > 0;) {
-        uint8_t key[16];
-        fa_copy(key, (uint8_t *)sliced + r * FA_BLOCK, sizeof key);
-        spread_key(sliced->word[r], key);
-    }
-#else
-    for (size_t r = 0; r < rounds; r++)
-        spread_key(sliced->word[r], keys->key[r]);
-#endif
 }
 
 /* For a loop over the ways. A compiler that can count them copies the loop's body, and then tries
@@ -113,53 +120,73 @@ FA_INLINE vec output(struct batch *batch, unsigned byte, enum parity parity)
     return FINISH_LATE ? sbox_finish(kind_of(byte, parity), x) : x;
 }
 
-/* One S-box, as far as it goes before its result is put in a cell. */
+/* One S-box, as far as it goes before its result is put in a cell. Without the pin, gcc carries a
+ * copy of the cell for each element type that touches it. */
 FA_INLINE void substitute(vec *out, unsigned byte, enum parity parity, vec x,
                           const uint32_t key[16])
 {
     sbox_start(out, kind_of(byte, parity), x, key[byte]);
     if (!FINISH_LATE)
-        *out = sbox_finish(kind_of(byte, parity), *out);
+        *out = vec_pin(sbox_finish(kind_of(byte, parity), *out));
 }
 
-FA_INLINE vec sum_of_four(const vec x[4])
+/* Where the S-boxes do not add the round key, the diffusion does, mostly through spare inputs. Rows
+ * 2n and 2n + 1 of a column share one term, which takes row 2n's key. Row 2n + 1 then needs the
+ * difference of the two keys. In column 0 that comes with the row's sum, so only the other columns
+ * pay an XOR for it, of their difference less column 0's: 38 operations in all. */
+struct diffusion_key {
+    bool present; /* known when compiling */
+    const uint32_t *word;
+};
+
+#define NO_KEY ((struct diffusion_key){false, NULL})
+
+FA_INLINE struct diffusion_key diffusion_key(const struct sliced_keys *keys, size_t layer)
 {
-    return vec_xor3(vec_xor(x[0], x[1]), x[2], x[3]);
+    return (struct diffusion_key){!SBOX_ADDS_KEY, keys->word[layer]};
 }
 
-FA_INLINE void sum_row(struct batch *batch, unsigned row, enum parity parity)
+FA_INLINE vec sum_with_key(vec a, vec b, struct diffusion_key key, unsigned byte)
 {
-    vec x[4];
-    FA_UNROLL
-    for (unsigned column = 0; column < 4; column++)
-        x[kind_of(grid[row][column], parity)] = *cell_of(batch, grid[row][column], parity);
-    if (!FINISH_LATE)
-        batch->row_sums[row] = sum_of_four(x);
+    return key.present ? vec_xor3(vec_splat32(key.word[byte]), a, b) : vec_xor(a, b);
 }
 
-/* One column of the diffusion. y[r] = row_sums[r] + the column's other three, + key[r] if keyed. */
-FA_INLINE void diffuse_column(vec y[4], const vec x[4], const vec row_sums[4], const vec key[4])
+/* `x` is row r, with those that are ready last at the end. */
+FA_INLINE vec row_sum(const vec x[4], unsigned r, struct diffusion_key key)
 {
-    const vec pairs[2] = {vec_xor(x[0], x[1]), vec_xor(x[2], x[3])};
+    return vec_xor3(sum_with_key(x[0], x[1], r % 2 ? key : NO_KEY, grid[0][r]), x[2], x[3]);
+}
+
+/* y[r] = row_sums[r] + the other three of `x`, which is column c. */
+FA_INLINE void diffuse_column(vec y[4], const vec x[4], const vec row_sums[4], unsigned c,
+                              struct diffusion_key key)
+{
+    const vec shared[2] = {sum_with_key(x[2], x[3], key, grid[c][0]),
+                           sum_with_key(x[0], x[1], key, grid[c][2])};
     FA_UNROLL
     for (unsigned r = 0; r < 4; r++) {
-        if (!key) {
-            y[r] = vec_xor3(pairs[1 - r / 2], x[r ^ 1], row_sums[r]);
-            continue;
-        }
-#ifdef VEC_AVX512
-        /* The last row is the last to be ready, so it is added last. */
-        const vec early = vec_xor3(x[r == 0], x[r < 2 ? 2 : 1], key[r]);
-        y[r] = vec_xor3(early, x[r == 3 ? 2 : 3], row_sums[r]);
-#else
-        y[r] = vec_xor3(vec_xor(x[r ^ 1], key[r]), pairs[1 - r / 2], row_sums[r]);
-#endif
+        vec partner = x[r ^ 1];
+        if (key.present && r % 2 && c > 0)
+            partner = vec_xor(partner, vec_splat32(key.word[grid[c][r]]));
+        y[r] = vec_xor3(partner, shared[r / 2], row_sums[r]);
     }
 }
 
-/* The diffusion, the key, and a layer of S-boxes of the given parity. */
-FA_INLINE void sliced_round(struct batch *batch, enum parity parity, const uint32_t key[16],
-                            enum then then)
+/* Sums a row that has been through the S-boxes of `layer`, for the next round. */
+FA_INLINE void sum_row(struct batch *batch, unsigned r, enum parity parity,
+                       const struct sliced_keys *keys, size_t layer)
+{
+    vec x[4];
+    FA_UNROLL
+    for (unsigned c = 0; c < 4; c++)
+        x[kind_of(grid[r][c], parity)] = *cell_of(batch, grid[r][c], parity);
+    if (!FINISH_LATE)
+        batch->row_sums[r] = vec_pin(row_sum(x, r, diffusion_key(keys, layer + 1)));
+}
+
+/* The diffusion, the key, and the S-boxes of `layer`, which has the given parity. */
+FA_INLINE void sliced_round(struct batch *batch, enum parity parity, const struct sliced_keys *keys,
+                            size_t layer, enum then then)
 {
     const enum parity before = parity == ODD ? EVEN : ODD;
     vec in[4][4];
@@ -169,44 +196,36 @@ FA_INLINE void sliced_round(struct batch *batch, enum parity parity, const uint3
         FA_UNROLL
         for (unsigned c = 0; FINISH_LATE && c < 4; c++)
             in[r][c] = output(batch, grid[r][c], before);
-        row_sums[r] = FINISH_LATE ? sum_of_four(in[r]) : batch->row_sums[r];
+        row_sums[r] = FINISH_LATE ? row_sum(in[r], r, NO_KEY) : batch->row_sums[r];
     }
 
     FA_UNROLL
     for (unsigned c = 0; c < 4; c++) {
         vec x[4];
         vec y[4];
-        vec keys[4];
-        FA_UNROLL
-        for (unsigned r = 0; r < 4; r++) {
-            x[r] = FINISH_LATE ? in[r][c] : output(batch, grid[r][c], before);
-            keys[r] = vec_splat32(key[grid[c][r]]);
-        }
-        diffuse_column(y, x, row_sums, SBOX_ADDS_KEY ? NULL : keys);
         FA_UNROLL
         for (unsigned r = 0; r < 4; r++)
-            substitute(cell_of(batch, grid[c][r], parity), grid[c][r], parity, y[r], key);
+            x[r] = FINISH_LATE ? in[r][c] : output(batch, grid[r][c], before);
+        diffuse_column(y, x, row_sums, c, diffusion_key(keys, layer));
+        FA_UNROLL
+        for (unsigned r = 0; r < 4; r++)
+            substitute(cell_of(batch, grid[c][r], parity), grid[c][r], parity, y[r],
+                       keys->word[layer]);
         if (then == DIFFUSE)
-            sum_row(batch, c, parity);
+            sum_row(batch, c, parity, keys, layer);
     }
 }
 
-/* Layers `first` (1 or 2, counted from 0) to the last but one. */
-#if IN_MEMORY
-static FA_NOINLINE
-#else
-FA_INLINE
-#endif
-    void
-    middle_rounds(struct batch *batches, size_t ways, const struct sliced_keys *keys, size_t first,
-                  size_t rounds)
+/* From `layer`, which is 1 or 3, to the last but one. */
+ROUNDS_LINKAGE void middle_rounds(struct batch *batches, size_t ways,
+                                  const struct sliced_keys *keys, size_t layer, size_t rounds)
 {
     FA_NO_UNROLL
-    for (size_t r = 1; r < rounds - 1; r += 2) {
-        FOR_EACH_WAY (way, r >= first ? ways : 0)
-            sliced_round(batches + way, EVEN, keys->word[r], DIFFUSE);
+    for (; layer < rounds - 1; layer += 2) {
         FOR_EACH_WAY (way, ways)
-            sliced_round(batches + way, ODD, keys->word[r + 1], DIFFUSE);
+            sliced_round(batches + way, EVEN, keys, layer, DIFFUSE);
+        FOR_EACH_WAY (way, ways)
+            sliced_round(batches + way, ODD, keys, layer + 1, DIFFUSE);
     }
 }
 
@@ -256,21 +275,21 @@ FA_INLINE void first_round(struct batch *batch, const struct sliced_keys *keys)
     }
     FA_UNROLL
     for (unsigned r = 0; r < 4; r++)
-        sum_row(batch, r, ODD);
+        sum_row(batch, r, ODD, keys, 0);
 }
 
 /* The last round, and the first pass back to blocks. They lack the last key unless SBOX_ADDS_KEY.
  */
 FA_INLINE void last_round(struct batch *batch, const struct sliced_keys *keys, size_t rounds)
 {
-    sliced_round(batch, EVEN, keys->word[rounds - 1], STOP);
+    sliced_round(batch, EVEN, keys, rounds - 1, STOP);
     leave_in_memory();
 #if SBOX_DRIFTS
     if (rounds % 4 != 0) {
         FA_UNROLL
         for (unsigned i = 0; i < 16; i++)
             *cell_of(batch, i, EVEN) =
-                vec_shuffle(*cell_of(batch, i, EVEN), vec_lane(shift_rows_twice));
+                vec_shuffle(*cell_of(batch, i, EVEN), vec_load(shift_rows_twice));
         leave_in_memory();
     }
 #endif

@@ -59,7 +59,7 @@ static FA_NOINLINE void refresh_cache(struct ctr_state *ctr, const struct fa_rou
         change = vec_xor(input, window_input(ctr, keys, ctr->count + 256));
         in_this_window = vec_and(last_bytes(ctr), vec_splat32(0x80808080U));
 #if SBOX_DRIFTS
-        in_this_window = vec_shuffle(in_this_window, vec_lane(shift_rows));
+        in_this_window = vec_shuffle(in_this_window, vec_load(shift_rows));
 #endif
     }
     FA_UNROLL
@@ -102,7 +102,7 @@ FA_INLINE void ctr_first_rounds(struct batch *batch, struct ctr_state *ctr,
             else
                 *out = ctr->cached[r][c];
         }
-        sum_row(batch, r, EVEN);
+        sum_row(batch, r, EVEN, sliced, 1);
     }
 }
 

@@ -36,17 +36,16 @@ FA_INLINE void keyed_layer(vec out[16], const vec in[16], enum parity parity, en
     FA_UNROLL
     for (unsigned r = 0; r < 4; r++)
         row_sums[r] =
-            sum_of_four((vec[]){x[grid[r][0]], x[grid[r][1]], x[grid[r][2]], x[grid[r][3]]});
+            row_sum((vec[]){x[grid[r][0]], x[grid[r][1]], x[grid[r][2]], x[grid[r][3]]}, r, NO_KEY);
     FA_UNROLL
     for (unsigned c = 0; c < 4; c++) {
         const vec column[4] = {x[grid[0][c]], x[grid[1][c]], x[grid[2][c]], x[grid[3][c]]};
         const uint8_t *to = grid[c];
         vec y[4];
-        diffuse_column(y, column, row_sums,
-                       (vec[]){add[to[0]], add[to[1]], add[to[2]], add[to[3]]});
+        diffuse_column(y, column, row_sums, c, NO_KEY);
         FA_UNROLL
         for (unsigned r = 0; r < 4; r++)
-            out[to[r]] = then == DIFFUSE ? y[r] : vec_xor(x[to[r]], add[to[r]]);
+            out[to[r]] = vec_xor(then == DIFFUSE ? y[r] : x[to[r]], add[to[r]]);
     }
 }
 

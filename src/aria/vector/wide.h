@@ -20,7 +20,8 @@
 #endif
 
 /* What a batch function may leave on the stack: its batches, and what the compiler spills. */
-VEC_DEFINE_STACK_WIPE(wipe_batches, sizeof(struct batch) * ARIA_WAYS * IN_MEMORY + 512)
+VEC_DEFINE_STACK_WIPE(wipe_batches,
+                      IN_MEMORY ? ARIA_WAYS * sizeof(struct batch) + 672 : 24 * sizeof(vec))
 
 enum mode { ECB, CTR, CBC_DECRYPT, XTS };
 
@@ -146,7 +147,11 @@ FA_INLINE void run_batches(enum mode mode, const struct job *shared, uint8_t *ou
         const size_t ways = ARIA_WAYS == 1 ? 1 : fa_min(count, ARIA_WAYS);
         FOR_EACH_WAY (way, ways)
             begin_batch(mode, &job, batches + way, way, in + way * BATCH_BYTES);
-        middle_rounds(batches, ways, job.sliced, mode == CTR ? 2 : 1, job.keys->rounds);
+        if (mode == CTR) {
+            FOR_EACH_WAY (way, ways)
+                sliced_round(batches + way, ODD, job.sliced, 2, DIFFUSE);
+        }
+        middle_rounds(batches, ways, job.sliced, mode == CTR ? 3 : 1, job.keys->rounds);
         FOR_EACH_WAY (way, ways)
             end_batch(mode, &job, batches + way, way, out + way * BATCH_BYTES,
                       in + way * BATCH_BYTES);
