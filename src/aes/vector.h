@@ -114,12 +114,34 @@ FA_INLINE void fan_out(vec masks[WAYS])
                                 : vec_xts_step(masks[i - PER_BYTE], 8);
 }
 
+#if VEC_BYTES == 16 && !defined(__aarch64__)
+
+/* On Zen, carry-less products compete with the rounds, and one for each block is too many. The
+ * bytes that leave the eight masks are all windows on the top of the first, so they are reduced
+ * together, as 16-bit fields. */
+FA_INLINE void next_masks(vec masks[WAYS])
+{
+    _Static_assert(WAYS == 8, "a batch steps by one byte");
+    const vec top = vec_shuffle(masks[0], vec_splat32(0x0f0e0f0e));
+    const vec windows = _mm_mullo_epi16(top, _mm_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128));
+    const vec wrapped = vec_xts_times_0x87(_mm_srli_epi16(windows, 8));
+    FA_UNROLL
+    for (int i = 0; i < WAYS; i++) {
+        const vec field = _mm_setr_epi16((short)(0x0100 + 0x0202 * i), -1, -1, -1, -1, -1, -1, -1);
+        masks[i] = vec_xor(vec_shl_bytes(masks[i], 1), vec_shuffle(wrapped, field));
+    }
+}
+
+#else
+
 FA_INLINE void next_masks(vec masks[WAYS])
 {
     FA_UNROLL
     for (size_t i = 0; i < WAYS; i++)
         masks[i] = vec_xts_step(masks[i], BATCH);
 }
+
+#endif
 
 FA_INLINE void xts_unit(const struct fa_round_keys *keys, const uint8_t first_mask[16],
                         size_t blocks, uint8_t *out, const uint8_t *in, bool decrypt)

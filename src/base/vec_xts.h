@@ -6,6 +6,12 @@
 
 #include "base/vec.h"
 
+/* Each half times x^7 + x^2 + x + 1, cut to 64 bits. */
+FA_INLINE vec vec_xts_times_0x87(vec x)
+{
+    return vec_xor(vec_xor3(x, vec_add64(x, x), vec_shl64(x, 2)), vec_shl64(x, 7));
+}
+
 /* The low half of each lane, times x^128. The high half must be zero. `bits` bounds its length. */
 FA_INLINE vec vec_xts_wrap(vec x, int bits)
 {
@@ -13,7 +19,7 @@ FA_INLINE vec vec_xts_wrap(vec x, int bits)
     (void)bits;
     return vec_clmul(x, vec_splat64(0x87), 0x00);
 #else
-    const vec low = vec_xor(vec_xor3(x, vec_add64(x, x), vec_shl64(x, 2)), vec_shl64(x, 7));
+    const vec low = vec_xts_times_0x87(x);
     if (bits <= 64 - 7)
         return low;
     const vec high = vec_xor3(vec_shr64(x, 63), vec_shr64(x, 62), vec_shr64(x, 57));

@@ -13,6 +13,8 @@
 #define WAYS 8
 #define BATCH (WAYS * VEC_LANES)
 
+_Static_assert(BATCH *FA_BLOCK <= sizeof((struct fa_ghash_key *)0)->powers, "room for the powers");
+
 /* Karatsuba's three products, or their sums. */
 struct product {
     vec low, middle, high;
@@ -74,10 +76,11 @@ static void init(struct fa_ghash_key *key, const uint8_t h[16])
     }
 }
 
-/* `x` times the powers at `powers`. A load from 8 bytes earlier spares a shuffle. */
+/* `x` times the powers at `powers`. A load from 8 bytes earlier spares a shuffle, and the pin keeps
+ * the other load from being done three times. */
 FA_INLINE struct product times_powers(vec x, const uint8_t *powers, size_t lanes)
 {
-    return multiply(x, vec_load_lanes(powers, lanes), vec_load_lanes(powers - 8, lanes));
+    return multiply(x, vec_pin(vec_load_lanes(powers, lanes)), vec_load_lanes(powers - 8, lanes));
 }
 
 /* Hashes up to BATCH blocks. `sum` and the result are zero but for their first lanes. */
