@@ -107,6 +107,7 @@ extern const cli_command cli_encrypt;
 extern const cli_command cli_decrypt;
 extern const cli_command cli_info;
 extern const cli_command cli_selftest;
+extern const cli_command cli_bench;
 extern const cli_command cli_completions;
 extern const cli_command cli_manual;
 

@@ -15,6 +15,7 @@ const cli_command *const cli_commands[] = {
     &cli_decrypt,
     &cli_info,
     &cli_selftest,
+    &cli_bench,
     &cli_completions,
     &cli_manual,
     NULL,

@@ -1,0 +1,52 @@
+#include "bench.h"
+#include "cli.h"
+
+#include <openssl/rand.h>
+
+#define SHORTEST_RECORD 13
+#define LONGEST_RECORD 64
+
+static struct bench_data data;
+
+static void randomise(uint8_t *bytes, size_t len)
+{
+    if (RAND_bytes(bytes, (int)len) != 1)
+        cli_fail("no random numbers");
+}
+
+/* Pages are touched only as far as a section needs them. */
+static uint8_t *buffer(void)
+{
+    uint8_t *memory = cli_allocate(1, BENCH_MAX_BYTES + 8192);
+    return memory + -(uintptr_t)memory % 4096;
+}
+
+const struct bench_data *bench_data(void)
+{
+    if (data.in)
+        return &data;
+    data.in = buffer();
+    data.out = buffer();
+    data.tags = cli_allocate(BENCH_RECORDS, 16);
+    data.ivs = cli_allocate(BENCH_RECORDS, 16);
+    data.offsets = cli_allocate(BENCH_RECORDS + 1, sizeof *data.offsets);
+    data.out_offsets = cli_allocate(BENCH_RECORDS + 1, sizeof *data.out_offsets);
+    data.statuses = cli_allocate(BENCH_RECORDS, sizeof *data.statuses);
+    randomise(data.key, sizeof data.key);
+    randomise(data.ivs, BENCH_RECORDS * 16);
+    for (size_t i = 0; i < BENCH_RECORDS; i++) {
+        const unsigned choice = data.ivs[16 * i] << 8 | data.ivs[16 * i + 1];
+        data.offsets[i + 1] = data.offsets[i] + SHORTEST_RECORD +
+                              (int32_t)(choice % (LONGEST_RECORD - SHORTEST_RECORD + 1));
+    }
+    return &data;
+}
+
+void bench_fill(size_t len)
+{
+    static size_t filled;
+    if (len <= filled)
+        return;
+    randomise(bench_data()->in + filled, len - filled);
+    filled = len;
+}

@@ -1,0 +1,86 @@
+/* ECB on several threads, and on two processes, which show what the machine itself allows. */
+#include "bench.h"
+#include "cli.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct subject {
+    struct bench_subject base;
+    fastaria_key key;
+    fastaria_engine *engine;
+    pid_t child;
+    int socket;
+};
+
+static struct subject *subject_new(const char *name, struct bench_work work,
+                                   bool (*run)(struct bench_subject *))
+{
+    struct subject *s = bench_subject_new(sizeof *s, name, work, run);
+    if (fastaria_key_init(&s->key, bench_data()->key, work.key_bits / 8) != FASTARIA_OK)
+        cli_fail("could not set up a key");
+    return s;
+}
+
+static bool run_threads(struct bench_subject *subject)
+{
+    struct subject *s = (struct subject *)subject;
+    return fastaria_engine_ecb_encrypt(s->engine, &s->key, bench_data()->out, bench_data()->in,
+                                       subject->work.size) == FASTARIA_OK;
+}
+
+static void close_threads(struct bench_subject *subject)
+{
+    fastaria_engine_close(((struct subject *)subject)->engine);
+}
+
+struct bench_subject *bench_threads(struct bench_work work, unsigned threads)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "%u thread%s", threads, threads == 1 ? "" : "s");
+    struct subject *s = subject_new(name, work, run_threads);
+    s->base.close = close_threads;
+    cli_check(fastaria_engine_open(&s->engine, NULL, threads));
+    return &s->base;
+}
+
+static bool run_half(struct subject *s, size_t which)
+{
+    const size_t half = s->base.work.size / 2;
+    return fastaria_ecb_encrypt(&s->key, bench_data()->out + which * half,
+                                bench_data()->in + which * half, half) == FASTARIA_OK;
+}
+
+static bool run_processes(struct bench_subject *subject)
+{
+    struct subject *s = (struct subject *)subject;
+    char token = 0;
+    return write(s->socket, &token, 1) == 1 && run_half(s, 0) && read(s->socket, &token, 1) == 1;
+}
+
+static void close_processes(struct bench_subject *subject)
+{
+    struct subject *s = (struct subject *)subject;
+    close(s->socket);
+    waitpid(s->child, NULL, 0);
+}
+
+struct bench_subject *bench_two_processes(struct bench_work work)
+{
+    struct subject *s = subject_new("2 processes", work, run_processes);
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0 || (s->child = fork()) < 0)
+        cli_fail("could not start a second process");
+    s->socket = sockets[s->child == 0];
+    close(sockets[s->child != 0]);
+    if (s->child == 0) {
+        char token = 0;
+        while (read(s->socket, &token, 1) == 1 && run_half(s, 1) &&
+               write(s->socket, &token, 1) == 1)
+            continue;
+        _exit(0);
+    }
+    s->base.close = close_processes;
+    return &s->base;
+}

@@ -1,0 +1,112 @@
+#include "bench.h"
+#include "cli.h"
+
+#include <openssl/sha.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Long beside the clock's cost, and short beside the scheduler's slice. */
+#define TRIAL_SECONDS 40e-6
+/* In each pass a subject gets trials for this long, or one if that is longer. */
+#define TURN_SECONDS 500e-6
+#define FEWEST_PASSES 3
+
+void *bench_subject_new(size_t size, const char *name, struct bench_work work,
+                        bool (*run)(struct bench_subject *))
+{
+    struct bench_subject *subject = cli_allocate(1, size);
+    (void)snprintf(subject->name, sizeof subject->name, "%s", name);
+    subject->work = work;
+    subject->run = run;
+    subject->calls_per_trial = 1;
+    bench_fill(work.operation == BENCH_CBC_RECORDS || work.operation == BENCH_GCM_RECORDS
+                   ? (size_t)bench_data()->offsets[work.size]
+                   : work.size + 64);
+    return subject;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static double trial(struct bench_subject *subject)
+{
+    const double start = now();
+    for (size_t i = 0; i < subject->calls_per_trial; i++)
+        if (!subject->run(subject))
+            cli_fail("%s failed in the benchmark", subject->name);
+    return now() - start;
+}
+
+static bool same_work(const struct bench_work *a, const struct bench_work *b)
+{
+    return a->operation == b->operation && a->cipher == b->cipher && a->key_bits == b->key_bits &&
+           a->size == b->size && a->sector == b->sector;
+}
+
+/* Of the start of its first output. Key set-up and search have none, and agree on zeros. */
+static void first_output(struct bench_subject *subject, uint8_t digest[SHA256_DIGEST_LENGTH])
+{
+    const size_t len = subject->work.size < 65536 ? subject->work.size : 65536;
+    memset(bench_data()->out, 0, len);
+    trial(subject);
+    SHA256(bench_data()->out, len, digest);
+}
+
+static void check_agreement(const struct bench_row *row)
+{
+    uint8_t ours[SHA256_DIGEST_LENGTH];
+    uint8_t theirs[SHA256_DIGEST_LENGTH];
+    first_output(row->subjects[0], ours);
+    for (size_t i = 1; i < row->count; i++) {
+        first_output(row->subjects[i], theirs);
+        if (same_work(&row->subjects[0]->work, &row->subjects[i]->work) &&
+            memcmp(ours, theirs, sizeof ours) != 0)
+            cli_fail("%s and %s give different bytes", row->subjects[0]->name,
+                     row->subjects[i]->name);
+    }
+}
+
+static void take_turn(struct bench_subject *subject)
+{
+    for (double spent = 0; spent < TURN_SECONDS;) {
+        const double seconds = trial(subject);
+        spent += seconds;
+        if (seconds < TRIAL_SECONDS) {
+            subject->calls_per_trial *= 2;
+            continue;
+        }
+        const double rate = (double)subject->work.size * (double)subject->calls_per_trial / seconds;
+        if (rate > subject->rate)
+            subject->rate = rate;
+    }
+}
+
+void bench_race(struct bench_rows *rows, double seconds)
+{
+    for (size_t r = 0; r < rows->count; r++)
+        check_agreement(&rows->rows[r]);
+    const double end = now() + seconds;
+    for (unsigned pass = 0; pass < FEWEST_PASSES || now() < end; pass++)
+        for (size_t r = 0; r < rows->count; r++)
+            for (size_t i = 0; i < rows->rows[r].count; i++)
+                take_turn(rows->rows[r].subjects[i]);
+}
+
+void bench_free(struct bench_rows *rows)
+{
+    for (size_t r = 0; r < rows->count; r++) {
+        for (size_t i = 0; i < rows->rows[r].count; i++) {
+            struct bench_subject *subject = rows->rows[r].subjects[i];
+            if (subject->close)
+                subject->close(subject);
+            free(subject);
+        }
+    }
+    rows->count = 0;
+}
