@@ -1,0 +1,174 @@
+/* eGovFrame's ARIA-256-ECB with its own padding, and the four forms around it. */
+#include "base/secret.h"
+#include "engine/error.h"
+#include "formats/base64.h"
+#include "formats/egov/key.h"
+#include "formats/egov/token.h"
+#include "formats/options.h"
+
+#include <fastaria/egov.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+#define LINE_BYTES ((size_t)1024)
+
+typedef struct run {
+    fastaria_key key;
+    int form;
+    unsigned flags;
+    const char *name;
+    fa_regroup blocks;
+    fa_token_reader token;
+    /* "Inner" is the file form's base64 of the plaintext. */
+    fa_base64_encoder inner_encoder, encoder;
+    fa_base64_decoder inner_decoder, decoder;
+} run;
+
+/* Padding is zeros and then their count with itself, 1 to 15. Whole blocks get none. */
+static size_t padding_len(const uint8_t block[FA_BLOCK])
+{
+    const uint32_t count = block[FA_BLOCK - 1];
+    uint32_t wrong = count >> 4;
+    for (uint32_t i = 1; i < FA_BLOCK; i++)
+        wrong |= block[FA_BLOCK - 1 - i] & fa_opaque((i - count) >> 8);
+    return wrong ? 0 : count;
+}
+
+/* Java strips each message that it decrypts, and in the lines form each line is one. */
+static int check_survives(const run *r, const fa_piece *piece)
+{
+    const size_t message = r->form == FASTARIA_EGOV_LINES ? LINE_BYTES
+                           : piece->last                  ? piece->len
+                                                          : 0;
+    for (size_t start = 0; message && start < piece->len; start += message) {
+        const size_t end = fa_min(start + message, piece->len);
+        if (end % FA_BLOCK == 0 && padding_len(piece->data + end - FA_BLOCK))
+            return fa_fail(FASTARIA_ERR_PADDING,
+                           "what ends at byte %" PRIu64 " of %s looks like padding, so eGovFrame "
+                           "would lose it in decrypting; the file form takes any data",
+                           piece->offset + end, r->name);
+    }
+    return FASTARIA_OK;
+}
+
+static int encrypt_stage(void *context, fa_piece *piece)
+{
+    const run *r = context;
+    const int status = check_survives(r, piece);
+    if (status < 0)
+        return status;
+    const size_t padding = -piece->len % FA_BLOCK;
+    if (padding) {
+        memset(piece->data + piece->len, 0, padding);
+        piece->len += padding;
+        piece->data[piece->len - 1] = (uint8_t)padding;
+    }
+    return fastaria_engine_ecb_encrypt(piece->engine, &r->key, piece->data, piece->data,
+                                       piece->len);
+}
+
+static int decrypt_stage(void *context, fa_piece *piece)
+{
+    const run *r = context;
+    if (piece->len % FA_BLOCK)
+        return fa_fail(FASTARIA_ERR_TRUNCATED,
+                       "%s does not hold whole 16-byte blocks: it is cut short, or in another form",
+                       r->name);
+    const int status =
+        fastaria_engine_ecb_decrypt(piece->engine, &r->key, piece->data, piece->data, piece->len);
+    const bool keep = r->flags & FASTARIA_EGOV_KEEP_PADDING && r->form != FASTARIA_EGOV_FILE;
+    if (status == FASTARIA_OK && piece->last && piece->len && !keep)
+        piece->len -= padding_len(piece->data + piece->len - FA_BLOCK);
+    return status;
+}
+
+static int decode_inner_stage(void *context, fa_piece *piece)
+{
+    run *r = context;
+    if (fa_base64_decode_stage(&r->inner_decoder, piece) < 0)
+        return fa_fail(FASTARIA_ERR_WRONG_KEY,
+                       "%s does not decrypt to base64, as the file form does: the password, the "
+                       "charset or the form is wrong, or it is damaged",
+                       r->name);
+    return FASTARIA_OK;
+}
+
+static void plan_encryption(fa_pipeline *pipeline, run *r)
+{
+    if (r->form == FASTARIA_EGOV_FILE) {
+        fa_base64_add_encoder(pipeline, &r->inner_encoder);
+        fa_pipeline_add(pipeline, fa_regroup_stage, &r->blocks, true);
+    }
+    fa_pipeline_add(pipeline, encrypt_stage, r, false);
+    r->encoder.line_bytes = r->form == FASTARIA_EGOV_LINES ? LINE_BYTES : 0;
+    if (r->form != FASTARIA_EGOV_BYTES)
+        fa_base64_add_encoder(pipeline, &r->encoder);
+    if (r->form == FASTARIA_EGOV_TOKEN && r->flags & FASTARIA_EGOV_PERCENT_ENCODED) {
+        fa_pipeline_add(pipeline, fa_token_percent_encode_stage, NULL, false);
+        pipeline->growth_percent += (100 + pipeline->growth_percent) * 2;
+    } else if (r->form == FASTARIA_EGOV_TOKEN) {
+        fa_pipeline_add(pipeline, fa_token_url_safe_stage, NULL, false);
+    }
+}
+
+static void plan_decryption(fa_pipeline *pipeline, run *r)
+{
+    r->token.name = r->decoder.name = r->inner_decoder.name = r->name;
+    if (r->form == FASTARIA_EGOV_LINES)
+        r->decoder.flags = FA_BASE64_JOINED;
+    if (r->form == FASTARIA_EGOV_TOKEN) {
+        r->decoder.flags = FA_BASE64_UNPADDED;
+        fa_pipeline_add(pipeline, fa_token_read_stage, &r->token, true);
+    }
+    if (r->form != FASTARIA_EGOV_BYTES) {
+        fa_pipeline_add(pipeline, fa_base64_decode_stage, &r->decoder, true);
+        fa_pipeline_add(pipeline, fa_regroup_stage, &r->blocks, true);
+    }
+    fa_pipeline_add(pipeline, decrypt_stage, r, false);
+    if (r->form == FASTARIA_EGOV_FILE)
+        fa_pipeline_add(pipeline, decode_inner_stage, r, true);
+}
+
+static int start(run *r, const fastaria_egov_options *options, const fastaria_input *input)
+{
+    if (!options || !options->password || !input || options->form < FASTARIA_EGOV_BYTES ||
+        options->form > FASTARIA_EGOV_LINES)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    r->form = options->form;
+    r->flags = options->flags;
+    r->name = input->name;
+    const int status = fa_check_options_known(
+        r->flags, FASTARIA_EGOV_KEEP_PADDING | FASTARIA_EGOV_PERCENT_ENCODED, options->reserved);
+    return status < 0 ? status
+                      : fa_egov_key_init(&r->key, options->password, options->password_len,
+                                         options->charset);
+}
+
+static int convert(const fastaria_egov_options *options, bool decrypt, const fastaria_job *job,
+                   fastaria_output *output, fastaria_input *input)
+{
+    run r = {.blocks.unit = FA_BLOCK};
+    int status = start(&r, options, input);
+    if (status == FASTARIA_OK && decrypt && r.form != FASTARIA_EGOV_BYTES)
+        status = fa_base64_skip_mark(input);
+    if (status == FASTARIA_OK) {
+        fa_pipeline pipeline = {.unit = LINE_BYTES, .gpu = true};
+        (decrypt ? plan_decryption : plan_encryption)(&pipeline, &r);
+        status = fa_pipeline_run(&pipeline, job, output, input);
+    }
+    fa_wipe(&r, sizeof r);
+    return fa_output_settle(output, status);
+}
+
+int fastaria_egov_encrypt(const fastaria_job *job, const fastaria_egov_options *options,
+                          fastaria_output *output, fastaria_input *input)
+{
+    return convert(options, false, job, output, input);
+}
+
+int fastaria_egov_decrypt(const fastaria_job *job, const fastaria_egov_options *options,
+                          fastaria_output *output, fastaria_input *input)
+{
+    return convert(options, true, job, output, input);
+}

@@ -1,0 +1,91 @@
+/* eGovFrame's key: the password's own bytes, in the JVM's default charset. */
+#include "formats/egov/key.h"
+
+#include "base/secret.h"
+#include "engine/error.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <string.h>
+#include <strings.h>
+
+enum { KEY_LEN = 32, MAX_UNITS = 32, UNIT = 2 };
+
+typedef struct text {
+    uint8_t bytes[8 * MAX_UNITS];
+    size_t len;
+} text;
+
+/* Appends to `out` until the input ends, `out` is full or a character cannot be converted. Returns
+ * false for the last. */
+static bool convert(iconv_t converter, text *out, const uint8_t *in, size_t len)
+{
+    char *from = (char *)in;
+    char *to = (char *)out->bytes + out->len;
+    size_t room = sizeof out->bytes - out->len;
+    const size_t result = iconv(converter, &from, &len, &to, &room);
+    out->len = sizeof out->bytes - room;
+    return result != (size_t)-1 || errno == E2BIG;
+}
+
+static int open_converter(iconv_t *converter, const char *to, const char *from)
+{
+    /* To iconv, an empty name is the locale's charset and "//" starts options. */
+    if (*to && !strchr(to, '/')) {
+        *converter = iconv_open(to, from);
+        if ((intptr_t)*converter != -1)
+            return FASTARIA_OK;
+    }
+    return fa_fail(FASTARIA_ERR_ARGUMENT, "unknown charset '%s'; `iconv -l` lists them", to);
+}
+
+/* The start of the password as Java holds it. */
+static int to_utf16(text *units, const uint8_t *password, size_t len)
+{
+    iconv_t converter = NULL;
+    const int status = open_converter(&converter, "UTF-16BE", "UTF-8");
+    if (status < 0)
+        return status;
+    const bool valid = convert(converter, units, password, len);
+    iconv_close(converter);
+    units->len = fa_min(units->len, (size_t)MAX_UNITS * UNIT);
+    return valid
+               ? FASTARIA_OK
+               : fa_fail(FASTARIA_ERR_ARGUMENT,
+                         "the password is not UTF-8; save it as UTF-8, whatever the JVM's charset");
+}
+
+/* As String.getBytes(): a character that the charset lacks, or half of one, becomes '?'. */
+static int to_charset(text *out, const text *units, const char *charset)
+{
+    const bool java_name = !strcasecmp(charset, "MS949") || !strcasecmp(charset, "x-windows-949");
+    iconv_t converter = NULL;
+    const int status = open_converter(&converter, java_name ? "CP949" : charset, "UTF-16BE");
+    if (status < 0)
+        return status;
+    for (size_t i = 0, len; i < units->len; i += len) {
+        const bool pair = (units->bytes[i] & 0xfc) == 0xd8;
+        len = fa_min(pair ? 2 * UNIT : UNIT, units->len - i);
+        if (!convert(converter, out, units->bytes + i, len))
+            (void)convert(converter, out, (const uint8_t[]){0, '?'}, UNIT);
+    }
+    iconv_close(converter);
+    return FASTARIA_OK;
+}
+
+int fa_egov_key_init(fastaria_key *key, const uint8_t *password, size_t len, const char *charset)
+{
+    text units = {0};
+    text encoded = {0};
+    int status = to_utf16(&units, password, len);
+    if (status == FASTARIA_OK)
+        status = to_charset(&encoded, &units, charset ? charset : "UTF-8");
+    if (status == FASTARIA_OK) {
+        if (encoded.len < KEY_LEN)
+            encoded.bytes[KEY_LEN - 1] = (uint8_t)(KEY_LEN - encoded.len);
+        status = fa_pass_on(fastaria_key_init(key, encoded.bytes, KEY_LEN));
+    }
+    fa_wipe(&units, sizeof units);
+    fa_wipe(&encoded, sizeof encoded);
+    return status;
+}

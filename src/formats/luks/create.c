@@ -1,0 +1,193 @@
+/* Writing a volume. libcryptsetup makes the header in memory, so any output can take it. */
+#include "base/secret.h"
+#include "engine/error.h"
+#include "formats/disk/sectors.h"
+#include "formats/luks/cryptsetup.h"
+#include "formats/luks/layout.h"
+#include "formats/options.h"
+
+#include <fastaria/luks.h>
+
+#include <openssl/evp.h>
+#include <openssl/rand.h>
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { BIG_SECTOR = 4096, MAX_LABEL = 47 };
+
+typedef struct plan {
+    const fastaria_luks_options *options;
+    bool luks1;
+    const fa_disk_cipher *cipher;
+    fastaria_disk_options disk;
+    uint8_t key[64];
+} plan;
+
+static int check_plan(const plan *p)
+{
+    const fastaria_luks_options *options = p->options;
+    const uint32_t sector = p->disk.sector_size;
+    const char *problem = NULL;
+    if (!options->passphrase || options->passphrase_len == 0)
+        problem = "a passphrase is needed";
+    else if (options->version > 2)
+        problem = "LUKS has versions 1 and 2";
+    else if (p->disk.key_len != 32 && p->disk.key_len != 64)
+        problem = "a volume key has 32 or 64 bytes";
+    else if (sector < FA_DISK_UNIT || sector > BIG_SECTOR || sector & (sector - 1))
+        problem = "a LUKS sector has 512, 1024, 2048 or 4096 bytes";
+    else if (options->label && strlen(options->label) > MAX_LABEL)
+        problem = "a label has at most 47 bytes";
+    else if (p->luks1 && (sector != FA_DISK_UNIT || options->label))
+        problem = "LUKS1 has 512-byte sectors, and no label";
+    else if (p->luks1 && p->cipher->algorithm == FASTARIA_ARIA)
+        problem =
+            "ARIA needs LUKS2: LUKS1 would use it for the key slot too, which takes the kernel";
+    return problem ? fa_fail(FASTARIA_ERR_ARGUMENT, "%s", problem)
+                   : fa_check_options_known(0, 0, options->reserved);
+}
+
+static int make_plan(plan *p, const fastaria_luks_options *options, const fastaria_input *input)
+{
+    if (!options || !input)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    *p = (plan){.options = options, .luks1 = options->version == 1};
+    const bool big =
+        !p->luks1 && fa_input_can_seek(input) && fa_input_left(input) % BIG_SECTOR == 0;
+    p->disk.sector_size = options->sector_size ? options->sector_size
+                          : big                ? BIG_SECTOR
+                                               : FA_DISK_UNIT;
+    p->disk.cipher = options->cipher ? options->cipher : "aes-xts-plain64";
+    p->disk.key = options->volume_key ? options->volume_key : p->key;
+    p->disk.key_len = options->key_len || options->volume_key ? options->key_len : sizeof p->key;
+    p->cipher = fa_disk_cipher_named(p->disk.cipher);
+    if (!p->cipher)
+        return FASTARIA_ERR_UNSUPPORTED;
+    if (RAND_priv_bytes(p->key, sizeof p->key) != 1)
+        return fa_fail(FASTARIA_ERR_IO, "the system gave no random numbers");
+    return check_plan(p);
+}
+
+static struct fa_crypt_pbkdf_type choose_pbkdf(struct fa_crypt_pbkdf_type pbkdf,
+                                               const fastaria_luks_options *options)
+{
+    pbkdf.type = options->pbkdf ? options->pbkdf : pbkdf.type;
+    pbkdf.hash = options->hash ? options->hash : pbkdf.hash;
+    if (!strcmp(pbkdf.type, FA_CRYPT_KDF_PBKDF2))
+        pbkdf.max_memory_kb = pbkdf.parallel_threads = 0;
+    if (options->pbkdf_time_ms)
+        pbkdf.time_ms = options->pbkdf_time_ms;
+    if (options->pbkdf_memory_kib)
+        pbkdf.max_memory_kb = options->pbkdf_memory_kib;
+    if (options->pbkdf_threads)
+        pbkdf.parallel_threads = options->pbkdf_threads;
+    if (options->pbkdf_iterations) {
+        pbkdf.iterations = options->pbkdf_iterations;
+        pbkdf.time_ms = 0;
+        pbkdf.flags |= FA_CRYPT_PBKDF_NO_BENCHMARK;
+    }
+    return pbkdf;
+}
+
+/* Always as AES: libcryptsetup tries a cipher before it formats, and has ARIA only from the kernel.
+ */
+static int format(fa_crypt *crypt, const plan *p)
+{
+    const fastaria_luks_options *options = p->options;
+    const char *type = p->luks1 ? FA_CRYPT_LUKS1 : FA_CRYPT_LUKS2;
+    const char *key = (const char *)p->disk.key;
+    const struct fa_crypt_pbkdf_type pbkdf =
+        choose_pbkdf(*crypt->call->get_pbkdf_default(type), options);
+    if (p->luks1 && strcmp(pbkdf.type, FA_CRYPT_KDF_PBKDF2) != 0)
+        return fa_fail(FASTARIA_ERR_ARGUMENT, "LUKS1 has only PBKDF2");
+    struct fa_crypt_params_luks1 luks1 = {.hash = pbkdf.hash};
+    struct fa_crypt_params_luks2 luks2 = {
+        .pbkdf = &pbkdf, .sector_size = p->disk.sector_size, .label = options->label};
+
+    int result = crypt->call->set_pbkdf_type(crypt->device, &pbkdf);
+    if (result >= 0)
+        result =
+            crypt->call->format(crypt->device, type, "aes", strchr(p->cipher->name, '-') + 1, NULL,
+                                key, p->disk.key_len, p->luks1 ? (void *)&luks1 : &luks2);
+    if (result >= 0)
+        result = crypt->call->keyslot_add_by_volume_key(
+            crypt->device, FA_CRYPT_ANY_SLOT, key, p->disk.key_len,
+            (const char *)options->passphrase, options->passphrase_len);
+    return result >= 0 ? FASTARIA_OK
+                       : fa_fail(FASTARIA_ERR_ARGUMENT, "cannot make the LUKS header: %s",
+                                 fa_crypt_reason(crypt, result));
+}
+
+/* Turns the data segment's "aes-" into "aria-" in one copy of LUKS2's metadata. */
+static bool name_aria(uint8_t *copy, size_t size)
+{
+    char *json = (char *)copy + FA_LUKS_BINARY_SIZE;
+    char *segments = strstr(json, "\"segments\":");
+    char *name = segments ? strstr(segments, "\"aes-xts-") : NULL;
+    if (!name || strlen(json) + 2 > size - FA_LUKS_BINARY_SIZE)
+        return false;
+    memmove(name + 1, name, strlen(name) + 1);
+    fa_copy(name, "\"aria", 5);
+
+    uint8_t *checksum = memset(copy + FA_LUKS2_CHECKSUM_AT, 0, FA_LUKS2_CHECKSUM_ROOM);
+    return EVP_Q_digest(NULL, (const char *)copy + FA_LUKS2_CHECKSUM_NAME_AT, NULL, copy, size,
+                        checksum, NULL);
+}
+
+static int write_header(const plan *p, int fd, size_t len, fastaria_output *output)
+{
+    uint8_t *header = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (header == MAP_FAILED)
+        return fa_fail_errno("read", "the LUKS header in memory");
+    const size_t size = (size_t)fa_load_be64(header + FA_LUKS2_COPY_SIZE_AT);
+    const bool ready = p->cipher->algorithm != FASTARIA_ARIA ||
+                       (name_aria(header, size) && name_aria(header + size, size));
+    const int status = ready ? fastaria_output_write(output, header, len)
+                             : fa_fail(FASTARIA_ERR_UNSUPPORTED,
+                                       "cannot name ARIA in this libcryptsetup's header");
+    munmap(header, len);
+    return status;
+}
+
+static int start_volume(const plan *p, const fa_sectors *sectors, const fastaria_job *job,
+                        fastaria_output *output, const fastaria_input *input)
+{
+    const int fd = fa_crypt_memory_file(FA_LUKS_MAX_HEADER);
+    if (fd < 0)
+        return fd;
+    fa_crypt crypt;
+    int status = fa_crypt_open(&crypt, fd);
+    if (status == FASTARIA_OK)
+        status = format(&crypt, p);
+    if (status == FASTARIA_OK) {
+        const uint64_t len = crypt.call->get_data_offset(crypt.device) * FA_DISK_UNIT;
+        status = fa_sectors_check_encrypt(sectors, job, output, input, len);
+        if (status == FASTARIA_OK)
+            status = write_header(p, fd, (size_t)len, output);
+    }
+    fa_crypt_close(&crypt);
+    close(fd);
+    return status;
+}
+
+int fastaria_luks_create(const fastaria_job *job, const fastaria_luks_options *options,
+                         fastaria_output *output, fastaria_input *input)
+{
+    plan p = {0};
+    fa_sectors sectors;
+    int status = make_plan(&p, options, input);
+    if (status == FASTARIA_OK)
+        status = fa_sectors_init(&sectors, &p.disk);
+    /* Before the header too, since that takes seconds. */
+    if (status == FASTARIA_OK)
+        status = fa_sectors_check_encrypt(&sectors, job, output, input, 0);
+    if (status == FASTARIA_OK)
+        status = start_volume(&p, &sectors, job, output, input);
+    if (status == FASTARIA_OK)
+        status = fa_sectors_encrypt(&sectors, job, output, input);
+    fa_wipe(&p, sizeof p);
+    fa_wipe(&sectors, sizeof sectors);
+    return fa_output_settle(output, status);
+}

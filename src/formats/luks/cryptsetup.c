@@ -1,0 +1,82 @@
+#include "formats/luks/cryptsetup.h"
+
+#include "engine/error.h"
+#include "formats/io.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct fa_crypt_functions functions;
+static char load_error[256];
+
+static void load_library(void)
+{
+    void *library = dlopen(FA_CRYPT_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+#define FIND(result, name, ...) &&(*(void **)&functions.name = dlsym(library, "crypt_" #name))
+    if (!(library FA_CRYPT_FUNCTIONS(FIND))) {
+        (void)snprintf(load_error, sizeof load_error, "%s", dlerror());
+        return;
+    }
+    /* Locks live in /run/cryptsetup, which only root can write. */
+    (void)functions.metadata_locking(NULL, 0);
+}
+
+static void note_complaint(int level, const char *message, void *context)
+{
+    fa_crypt *crypt = context;
+    if (level == FA_CRYPT_LOG_ERROR && !crypt->complaint[0])
+        (void)snprintf(crypt->complaint, sizeof crypt->complaint, "%.*s",
+                       (int)strcspn(message, "\n"), message);
+}
+
+int fa_crypt_open(fa_crypt *crypt, int fd)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    *crypt = (fa_crypt){.call = &functions};
+    pthread_once(&once, load_library);
+    if (load_error[0])
+        return fa_fail(FASTARIA_ERR_UNSUPPORTED,
+                       "LUKS needs libcryptsetup (on Debian, the package libcryptsetup12): %s",
+                       load_error);
+
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    const int result = functions.init(&crypt->device, path);
+    if (result < 0)
+        return fa_fail(FASTARIA_ERR_IO, "libcryptsetup cannot open %s: %s", path,
+                       strerror(-result));
+    functions.set_log_callback(crypt->device, note_complaint, crypt);
+    return FASTARIA_OK;
+}
+
+void fa_crypt_close(fa_crypt *crypt)
+{
+    if (crypt->device)
+        crypt->call->free(crypt->device);
+    crypt->device = NULL;
+}
+
+int fa_crypt_memory_file(uint64_t len)
+{
+#ifdef MFD_CLOEXEC
+    const int fd = memfd_create("luks-header", MFD_CLOEXEC);
+    if (fd >= 0 && ftruncate(fd, (off_t)len) == 0)
+        return fd;
+    const int status = fa_fail_errno("make", "a LUKS header in memory");
+    if (fd >= 0)
+        close(fd);
+    return status;
+#else
+    (void)len;
+    return fa_fail(FASTARIA_ERR_UNSUPPORTED, "LUKS needs Linux");
+#endif
+}
+
+const char *fa_crypt_reason(const fa_crypt *crypt, int result)
+{
+    return crypt->complaint[0] ? crypt->complaint : strerror(-result);
+}

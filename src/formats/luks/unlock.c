@@ -1,0 +1,106 @@
+/* From a passphrase to the volume key. */
+#include "engine/error.h"
+#include "formats/luks/volume.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A header says how much work its key slots take. These bounds are cryptsetup's own for memory,
+ * and over a hundred times its defaults for time. */
+#define MAX_MEMORY_KIB (UINT32_C(4) << 20)
+#define MAX_ARGON2_KIB_PASSES (UINT64_C(1) << 31)
+#define MAX_PBKDF2_ITERATIONS (UINT32_C(1) << 30)
+
+#define USE_VOLUME_KEY                                                                             \
+    "open it by its volume key instead (--volume-key-file), which `cryptsetup luksDump "           \
+    "--dump-volume-key` gives"
+
+static bool is_active(const fa_crypt *crypt, int slot)
+{
+    const unsigned state = crypt->call->keyslot_status(crypt->device, slot);
+    return state == FA_CRYPT_SLOT_ACTIVE || state == FA_CRYPT_SLOT_ACTIVE_LAST;
+}
+
+static bool is_too_costly(const fa_crypt *crypt, int slot)
+{
+    struct fa_crypt_pbkdf_type cost = {0};
+    (void)crypt->call->keyslot_get_pbkdf(crypt->device, slot, &cost);
+    return cost.max_memory_kb > MAX_MEMORY_KIB || cost.iterations > MAX_PBKDF2_ITERATIONS ||
+           (uint64_t)cost.iterations * cost.max_memory_kb > MAX_ARGON2_KIB_PASSES;
+}
+
+static int explain(const fastaria_luks *volume, int slot, int result)
+{
+    const fa_crypt *crypt = &volume->crypt;
+    const char *name = volume->header->name;
+    size_t key_len;
+    const char *cipher = crypt->call->keyslot_get_encryption(crypt->device, slot, &key_len);
+    if (result != -ENOMEM && cipher && !strncmp(cipher, "aria-", 5))
+        return fa_fail(FASTARIA_ERR_UNSUPPORTED,
+                       "key slot %d of %s is itself encrypted with ARIA, for which libcryptsetup "
+                       "needs the kernel; " USE_VOLUME_KEY " on a kernel that has ARIA",
+                       slot, name);
+    return fa_fail(result == -ENOMEM ? FASTARIA_ERR_MEMORY : FASTARIA_ERR_DAMAGED,
+                   "cannot open key slot %d of %s: %s", slot, name, fa_crypt_reason(crypt, result));
+}
+
+/* Records no text for FASTARIA_ERR_WRONG_KEY, so that another slot's trouble is not hidden. */
+static int try_slot(fastaria_luks *volume, int slot, const uint8_t *passphrase, size_t len)
+{
+    fa_crypt *crypt = &volume->crypt;
+    if (is_too_costly(crypt, slot))
+        return fa_fail(
+            FASTARIA_ERR_LIMIT,
+            "key slot %d of %s asks for too much time or memory; if you trust it, " USE_VOLUME_KEY,
+            slot, volume->header->name);
+    crypt->complaint[0] = '\0';
+    size_t key_len = sizeof volume->key;
+    const int result = crypt->call->volume_key_get(crypt->device, slot, (char *)volume->key,
+                                                   &key_len, (const char *)passphrase, len);
+    if (result < 0)
+        return result == -EPERM ? FASTARIA_ERR_WRONG_KEY : explain(volume, slot, result);
+    volume->disk.key = volume->key;
+    volume->disk.key_len = key_len;
+    return FASTARIA_OK;
+}
+
+int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_t len, int slot)
+{
+    if (!volume || !passphrase)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    const fa_crypt *crypt = &volume->crypt;
+    const int slots = crypt->call->keyslot_max(crypt->call->get_type(crypt->device));
+    bool tried = false;
+    int trouble = FASTARIA_OK;
+    volume->disk.key = NULL;
+    for (int i = 0; i < slots; i++) {
+        if ((slot != FASTARIA_LUKS_ANY_SLOT && i != slot) || !is_active(crypt, i))
+            continue;
+        tried = true;
+        const int status = try_slot(volume, i, passphrase, len);
+        if (status == FASTARIA_OK)
+            return status;
+        if (status != FASTARIA_ERR_WRONG_KEY)
+            trouble = status;
+    }
+    if (trouble)
+        return trouble;
+    return fa_fail(FASTARIA_ERR_WRONG_KEY,
+                   tried ? "wrong passphrase for %s" : "%s has no such key slot in use",
+                   volume->header->name);
+}
+
+int fastaria_luks_unlock_with_volume_key(fastaria_luks *volume, const uint8_t *key, size_t len)
+{
+    if (!volume || !key)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    const fa_crypt *crypt = &volume->crypt;
+    if (len == 0 || len > sizeof volume->key ||
+        crypt->call->volume_key_verify(crypt->device, (const char *)key, len) < 0)
+        return fa_fail(FASTARIA_ERR_WRONG_KEY,
+                       "wrong volume key for %s; it is raw bytes, usually 64, and this has %zu",
+                       volume->header->name, len);
+    volume->disk.key = memcpy(volume->key, key, len);
+    volume->disk.key_len = len;
+    return FASTARIA_OK;
+}

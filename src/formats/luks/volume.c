@@ -1,0 +1,174 @@
+/* Reading a volume: its header by libcryptsetup, and its sectors as a raw image's. */
+#include "formats/luks/volume.h"
+
+#include "base/secret.h"
+#include "engine/error.h"
+#include "formats/disk/sectors.h"
+#include "formats/luks/layout.h"
+#include "formats/pipeline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* ---- The header ---- */
+
+/* Appends the header's next `len` bytes, or as many as there are, to the copy in memory. */
+static int copy_more(fastaria_luks *volume, uint64_t len)
+{
+    fastaria_output *copy = NULL;
+    int status = fastaria_output_open_fd(&copy, volume->copy_fd, "the LUKS header in memory");
+    if (status == FASTARIA_OK)
+        status = fa_pipeline_run(&(fa_pipeline){.read_limit = &len}, NULL, copy, volume->header);
+    fastaria_output_close(copy);
+    return status;
+}
+
+/* What libcryptsetup must see to tell where the data begins. */
+static uint64_t metadata_len(const uint8_t *start)
+{
+    if (start[FA_LUKS_VERSION_AT] != 2)
+        return FA_LUKS_BINARY_SIZE;
+    return 2 * fa_min64(fa_load_be64(start + FA_LUKS2_COPY_SIZE_AT), FA_LUKS2_MAX_COPY_SIZE);
+}
+
+static int load(fastaria_luks *volume)
+{
+    fastaria_input *header = volume->header;
+    uint8_t start[16] = {0};
+    size_t got;
+    int status = fa_input_peek(header, start, sizeof start, &got);
+    const bool is_whole_file = fa_input_can_seek(header) && header->start + header->position == 0;
+    if (status == FASTARIA_OK && !is_whole_file) {
+        volume->copy_fd = fa_crypt_memory_file(FA_LUKS_MAX_HEADER);
+        status = volume->copy_fd < 0 ? volume->copy_fd : copy_more(volume, metadata_len(start));
+    }
+    if (status == FASTARIA_OK)
+        status = fa_crypt_open(&volume->crypt, is_whole_file ? header->fd : volume->copy_fd);
+    if (status < 0)
+        return status;
+
+    /* Even without the magic, since LUKS2 may have its second copy. */
+    const int result = volume->crypt.call->load(volume->crypt.device, NULL, NULL);
+    if (result >= 0)
+        return FASTARIA_OK;
+    if (memcmp(start, FA_LUKS_MAGIC, strlen(FA_LUKS_MAGIC)) != 0)
+        return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
+                       "%s has no LUKS header; a detached one must be named, and a raw image "
+                       "opens with `fastaria disk decrypt`",
+                       header->name);
+    return fa_fail(FASTARIA_ERR_DAMAGED, "the LUKS header in %s is damaged or cut short: %s",
+                   header->name, fa_crypt_reason(&volume->crypt, result));
+}
+
+static int check_features(const fastaria_luks *volume)
+{
+    const fa_crypt *crypt = &volume->crypt;
+    if (strcmp(crypt->call->get_type(crypt->device), FA_CRYPT_LUKS2) != 0)
+        return FASTARIA_OK;
+    uint32_t required = 0;
+    struct fa_crypt_params_integrity integrity = {0};
+    const char *problem = NULL;
+    if (crypt->call->persistent_flags_get(crypt->device, FA_CRYPT_FLAGS_REQUIREMENTS, &required) <
+        0)
+        required = UINT32_MAX;
+    if (required & (FA_CRYPT_REQUIREMENT_OFFLINE_REENCRYPT | FA_CRYPT_REQUIREMENT_ONLINE_REENCRYPT))
+        problem = "is in the middle of reencryption; finish that with `cryptsetup reencrypt`";
+    else if (required)
+        problem = "requires a feature that fastaria lacks; `cryptsetup luksDump` names it";
+    else if (crypt->call->get_integrity_info(crypt->device, &integrity) < 0 || integrity.integrity)
+        problem = "has an integrity layer, which only the kernel can read";
+    return problem ? fa_fail(FASTARIA_ERR_UNSUPPORTED, "%s %s", volume->header->name, problem)
+                   : FASTARIA_OK;
+}
+
+static int read_geometry(fastaria_luks *volume)
+{
+    const fa_crypt *crypt = &volume->crypt;
+    const char *algorithm = crypt->call->get_cipher(crypt->device);
+    const char *mode = crypt->call->get_cipher_mode(crypt->device);
+    (void)snprintf(volume->cipher, sizeof volume->cipher, "%s-%s", algorithm ? algorithm : "?",
+                   mode ? mode : "?");
+    if (!fa_disk_cipher_named(volume->cipher))
+        return FASTARIA_ERR_UNSUPPORTED;
+    volume->disk = (fastaria_disk_options){
+        .cipher = volume->cipher,
+        .sector_size = (uint32_t)crypt->call->get_sector_size(crypt->device),
+        .data_offset = crypt->call->get_data_offset(crypt->device) * FA_DISK_UNIT,
+        .iv_offset = crypt->call->get_iv_offset(crypt->device),
+    };
+    return FASTARIA_OK;
+}
+
+/* Brings the key slots into the copy, and leaves the image at or before its data. */
+static int finish_reading(fastaria_luks *volume)
+{
+    const bool attached = volume->header == volume->image;
+    const uint64_t passed = volume->image->position - volume->image_start;
+    if (attached && volume->disk.data_offset <= passed)
+        return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
+                       "%s is a detached LUKS header, with no data; name it as the header, and "
+                       "give the image too",
+                       volume->header->name);
+    if (volume->copy_fd < 0)
+        return FASTARIA_OK;
+    const uint64_t rest = attached ? volume->disk.data_offset - passed : UINT64_MAX;
+    return copy_more(volume, fa_min64(rest, FA_LUKS_MAX_HEADER));
+}
+
+int fastaria_luks_open(fastaria_luks **volume, fastaria_input *image, fastaria_input *header)
+{
+    if (volume)
+        *volume = NULL;
+    if (!volume || !image)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    fastaria_luks *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return fa_pass_on(FASTARIA_ERR_MEMORY);
+    opened->image = image;
+    opened->header = header ? header : image;
+    opened->copy_fd = -1;
+    opened->image_start = image->position;
+
+    int status = load(opened);
+    if (status == FASTARIA_OK)
+        status = check_features(opened);
+    if (status == FASTARIA_OK)
+        status = read_geometry(opened);
+    if (status == FASTARIA_OK)
+        status = finish_reading(opened);
+    if (status < 0)
+        fastaria_luks_close(opened);
+    else
+        *volume = opened;
+    return status;
+}
+
+void fastaria_luks_close(fastaria_luks *volume)
+{
+    if (!volume)
+        return;
+    fa_crypt_close(&volume->crypt);
+    if (volume->copy_fd >= 0)
+        close(volume->copy_fd);
+    fa_wipe(volume, sizeof *volume);
+    free(volume);
+}
+
+/* ---- The data ---- */
+
+int fastaria_luks_extract(fastaria_luks *volume, const fastaria_job *job,
+                          const fastaria_range *range, fastaria_output *output)
+{
+    if (!volume || !volume->disk.key || volume->used)
+        return fa_output_settle(output,
+                                fa_pass_on(volume ? FASTARIA_ERR_STATE : FASTARIA_ERR_ARGUMENT));
+    volume->used = true;
+    const int status = fastaria_output_check_spares(output, volume->header);
+    if (status < 0)
+        return fa_output_settle(output, status);
+    fastaria_disk_options disk = volume->disk;
+    disk.data_offset -= volume->image->position - volume->image_start;
+    return fastaria_disk_decrypt(job, &disk, range, output, volume->image);
+}

@@ -1,0 +1,22 @@
+#ifndef FA_FORMATS_LUKS_VOLUME_H
+#define FA_FORMATS_LUKS_VOLUME_H
+
+#include "formats/io.h"
+#include "formats/luks/cryptsetup.h"
+
+#include <fastaria/disk.h>
+#include <fastaria/luks.h>
+
+struct fastaria_luks {
+    fastaria_input *image;
+    fastaria_input *header; /* the image itself, unless it is detached */
+    int copy_fd;            /* a header that came through a pipe, or -1 */
+    fa_crypt crypt;
+    fastaria_disk_options disk; /* its key is NULL until the volume is unlocked */
+    uint64_t image_start;       /* the position that the data offset counts from */
+    bool used;
+    char cipher[80];
+    uint8_t key[64];
+};
+
+#endif
