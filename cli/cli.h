@@ -105,6 +105,13 @@ extern const cli_command *const cli_commands[]; /* ends with NULL */
 extern const cli_command cli_keygen;
 extern const cli_command cli_encrypt;
 extern const cli_command cli_decrypt;
+extern const cli_command cli_enc;
+extern const cli_command cli_disk_encrypt;
+extern const cli_command cli_disk_decrypt;
+extern const cli_command cli_luks_extract;
+extern const cli_command cli_luks_create;
+extern const cli_command cli_egov_decrypt;
+extern const cli_command cli_egov_encrypt;
 extern const cli_command cli_info;
 extern const cli_command cli_selftest;
 extern const cli_command cli_bench;

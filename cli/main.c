@@ -1,6 +1,8 @@
 /* Finds the command, and runs it. */
 #include "cli.h"
 
+#include <fastaria/enc.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,6 +15,13 @@ const cli_command *const cli_commands[] = {
     &cli_keygen,
     &cli_encrypt,
     &cli_decrypt,
+    &cli_enc,
+    &cli_disk_encrypt,
+    &cli_disk_decrypt,
+    &cli_luks_extract,
+    &cli_luks_create,
+    &cli_egov_decrypt,
+    &cli_egov_encrypt,
     &cli_info,
     &cli_selftest,
     &cli_bench,
@@ -32,6 +41,8 @@ static bool asks_for_help(const char *word)
 static const cli_command *find_command(char **words, int *used)
 {
     *used = 0;
+    if (fastaria_enc_cipher_named(words[0])) /* as in `openssl aria-128-cbc` */
+        return &cli_enc;
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (!cli_in_group(*command, words[0]))
             continue;

@@ -1,0 +1,97 @@
+/* fastaria egov encrypt, and egov decrypt. */
+#include "cli.h"
+
+#include <fastaria/egov.h>
+
+/* clang-format off */
+#define EGOV_OPTIONS \
+    {.name = "form", .value = "bytes|token|file|lines", \
+     .help = "raw ciphertext; a value from a URL or a settings file; a file from release 3.10 " \
+             "on; a file of release 3.9"}, \
+    CLI_OPTION_PASSPHRASE_FILE, \
+    {.name = "charset", .value = "NAME", \
+     .help = "the JVM's default charset, such as EUC-KR or MS949, which matters for a password " \
+             "that is not ASCII (default: UTF-8)"}, \
+    CLI_OPTION_OUTPUT, CLI_OPTION_FORCE, CLI_OPTION_THREADS, CLI_OPTION_DEVICE, CLI_OPTION_QUIET
+/* clang-format on */
+
+#define USAGE "--form FORM [OPTION...] [IN]"
+#define WEAK                                                                                       \
+    "The scheme is weak: the password itself is the key, equal blocks encrypt alike (ECB), and "   \
+    "nothing is salted or authenticated. "
+
+static int read_form(const cli_args *args)
+{
+    (void)cli_required(args, "form");
+    return FASTARIA_EGOV_BYTES + cli_choice(args, "form", 0);
+}
+
+static fastaria_egov_options with_password(const cli_args *args, int form, bool confirm)
+{
+    const cli_secret password = cli_passphrase(args, confirm);
+    return (fastaria_egov_options){.form = form,
+                                   .password = password.bytes,
+                                   .password_len = password.len,
+                                   .charset = cli_value(args, "charset")};
+}
+
+static int run_encrypt(const cli_args *args)
+{
+    const int form = read_form(args);
+    const bool percent = cli_flag(args, "percent-encoded");
+    if (percent && form != FASTARIA_EGOV_TOKEN)
+        cli_usage_error("--percent-encoded is for --form token");
+    cli_transfer *t = cli_begin(args, form == FASTARIA_EGOV_BYTES ? CLI_CIPHERTEXT : 0);
+    fastaria_egov_options options = with_password(args, form, true);
+    options.flags = percent ? FASTARIA_EGOV_PERCENT_ENCODED : 0;
+    return cli_finish(t, fastaria_egov_encrypt(&t->job, &options, t->output, t->input));
+}
+
+static int run_decrypt(const cli_args *args)
+{
+    const int form = read_form(args);
+    cli_transfer *t = cli_begin(args, CLI_PLAINTEXT);
+    fastaria_egov_options options = with_password(args, form, false);
+    options.flags = cli_flag(args, "keep-padding") ? FASTARIA_EGOV_KEEP_PADDING : 0;
+    return cli_finish(t, fastaria_egov_decrypt(&t->job, &options, t->output, t->input));
+}
+
+const cli_command cli_egov_encrypt = {
+    .name = "egov encrypt",
+    .summary = "write data for eGovFrame's weak ARIA scheme",
+    .usage = USAGE,
+    .description = WEAK "Use it only for a Java program that needs it; for anything else, use "
+                        "`fastaria encrypt`.\n"
+                        "Data that eGovFrame would cut short, because it ends as padding does, is "
+                        "refused.",
+    .examples =
+        "printf 'db-secret' | fastaria egov encrypt --form token --passphrase-file password.txt",
+    .options =
+        (const cli_option[]){
+            EGOV_OPTIONS,
+            {.name = "percent-encoded",
+             .help = "spell a token as releases up to 4.2 do, not as URL-safe base64"},
+            {0}},
+    .takes_input = true,
+    .run = run_encrypt,
+};
+
+const cli_command cli_egov_decrypt = {
+    .name = "egov decrypt",
+    .summary = "read data from eGovFrame's weak ARIA scheme",
+    .usage = USAGE,
+    .description = WEAK "Move such data to sealed files.\n"
+                        "Only the file form can show a wrong password. The others then give junk, "
+                        "and the exit status is still 0.",
+    .examples = "# Move a file to the sealed format, with no plaintext on disk\n"
+                "fastaria egov decrypt --form file --passphrase-file password.txt report.enc | "
+                "fastaria encrypt -k my.key -o report.fa",
+    .options =
+        (const cli_option[]){
+            EGOV_OPTIONS,
+            {.name = "keep-padding",
+             .help = "keep a tail that looks like padding, since data of whole blocks may end so"},
+            {0}},
+    .takes_input = true,
+    .run = run_decrypt,
+};

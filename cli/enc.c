@@ -1,0 +1,452 @@
+/* fastaria enc: the command line of `openssl enc`, down to its rules for hex and passwords. */
+#include "cli.h"
+
+#include <fastaria/enc.h>
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const cli_option options[] = {
+    {.name = "e", .help = "encrypt (the default)"},
+    {.name = "d", .help = "decrypt"},
+    {.name = "in", .value = "FILE", .help = "read FILE (default: standard input)"},
+    {.name = "out",
+     .value = "FILE",
+     .help = "replace FILE, once the result is complete (default: standard output)"},
+    {.name = "pass",
+     .value = "SOURCE",
+     .help = "take the password from pass:TEXT, env:NAME, file:PATH, fd:N or stdin"},
+    {.name = "k",
+     .value = "TEXT",
+     .help = "the password, which other users can see in the process list"},
+    {.name = "kfile", .value = "FILE", .help = "take the password from the first line of FILE"},
+    {.name = "pbkdf2", .help = "derive the key with PBKDF2, in 10000 iterations"},
+    {.name = "iter", .value = "N", .help = "the same, in N iterations"},
+    {.name = "md",
+     .value = "DIGEST",
+     .help = "derive the key with DIGEST (default: sha256; OpenSSL before 1.1.0 used md5)"},
+    {.name = "salt", .help = "use a salt (the default)"},
+    {.name = "nosalt", .help = "use no salt, and no header"},
+    {.name = "S", .value = "HEX", .help = "use this salt, and write no header"},
+    {.name = "saltlen", .value = "N", .help = "the bytes in PBKDF2's salt, up to 16 (default: 8)"},
+    {.name = "K", .value = "HEX", .help = "the raw key"},
+    {.name = "iv", .value = "HEX", .help = "the IV"},
+    {.name = "nopad", .help = "neither add nor remove padding in ECB and CBC"},
+    {.name = "a", .help = "the ciphertext is base64"},
+    {.name = "base64", .help = "the same as -a"},
+    {.name = "A", .help = "with -a, write one line"},
+    {.name = "p", .help = "print the salt, key and IV on standard output"},
+    {.name = "P", .help = "print them, and stop"},
+    {.name = "v", .help = "report the bytes read and written"},
+    {.name = "list", .help = "list the ciphers"},
+    {.name = "ciphers", .help = "the same as -list"},
+    {.name = "force", .help = "let -out overwrite a device"},
+    {.name = "quiet", .help = "show no progress"},
+    CLI_OPTION_THREADS,
+    CLI_OPTION_DEVICE,
+    {0},
+};
+
+/* These tune OpenSSL's insides, and change no byte. Scripts may keep them. */
+static const cli_option ignored_options[] = {
+    {.name = "bufsize", .value = "N"},
+    {.name = "debug"},
+    {.name = "engine", .value = "ID"},
+    {.name = "propquery", .value = "QUERY"},
+    {.name = "provider", .value = "ID"},
+    {.name = "provider-path", .value = "FOLDER"},
+    {.name = "rand", .value = "FILE"},
+    {.name = "writerand", .value = "FILE"},
+    {0},
+};
+
+/* ---- The command line: one dash or two, and the last word on anything wins ---- */
+
+typedef struct request {
+    const fastaria_enc_cipher *cipher;
+    /* For each of `options`: its last value, and the place where that stood, or 0. */
+    char *value[sizeof options / sizeof *options];
+    int place[sizeof options / sizeof *options];
+} request;
+
+static const cli_option *find(const cli_option *table, const char *name)
+{
+    while (table->name && strcmp(table->name, name) != 0)
+        table++;
+    return table->name ? table : NULL;
+}
+
+static int place(const request *r, const char *name)
+{
+    return r->place[find(options, name) - options];
+}
+
+static char *value(const request *r, const char *name)
+{
+    return r->value[find(options, name) - options];
+}
+
+static _Noreturn void refuse_name(const char *name)
+{
+    if (!strcmp(name, "none"))
+        cli_usage_error("-none would copy the data out unencrypted; name a cipher instead");
+    if (strcasestr(name, "-gcm") || strcasestr(name, "-ccm"))
+        cli_fail("AEAD ciphers are not supported by enc, as in OpenSSL; use `fastaria encrypt`");
+    if (strcasestr(name, "-xts"))
+        cli_fail("XTS ciphers are not supported by enc, as in OpenSSL; use `fastaria disk`");
+    if (name[0] == 'k' || name[0] == 'K')
+        cli_usage_error("unknown option; -k and -K take their value after a space");
+    cli_usage_error("unknown option or cipher -%s; `fastaria enc -list` lists the ciphers", name);
+}
+
+static void list_ciphers(void)
+{
+    puts("Supported ciphers:");
+    for (size_t i = 0; fastaria_enc_cipher_at(i); i++)
+        printf("-%s\n", fastaria_enc_cipher_at(i)->name);
+    puts("-aria128\n-aria192\n-aria256");
+}
+
+/* Takes the option at argv[i], and returns the index of its last word. */
+static int take_option(request *r, const cli_args *args, int i)
+{
+    char *name = args->argv[i] + (args->argv[i][1] == '-' ? 2 : 1);
+    char *text = strchr(name, '=');
+    if (text)
+        *text++ = '\0';
+    if (!strcmp(name, "help") || !strcmp(name, "h")) {
+        cli_help(args->command);
+        exit(CLI_OK);
+    }
+
+    const cli_option *ours = find(options, name);
+    const cli_option *option = ours ? ours : find(ignored_options, name);
+    if (!option) {
+        r->cipher = fastaria_enc_cipher_named(name);
+        if (!r->cipher)
+            refuse_name(name);
+    } else if (!option->value && text) {
+        cli_usage_error("-%s takes no value", name);
+    } else if (option->value && !text) {
+        if (++i == args->argc)
+            cli_usage_error("-%s needs a value", name);
+        text = args->argv[i];
+    }
+    if (ours) {
+        r->value[ours - options] = text;
+        r->place[ours - options] = i + 1;
+    }
+    return i;
+}
+
+static request parse(const cli_args *args)
+{
+    request r = {0};
+    for (int i = 0; i < args->argc; i++) {
+        const char *word = args->argv[i];
+        if (i == 0 && fastaria_enc_cipher_named(word))
+            r.cipher = fastaria_enc_cipher_named(word);
+        else if (word[0] != '-' || (!strcmp(word, "--") && i + 1 < args->argc))
+            /* It is not shown, since it may be half of a password. */
+            cli_usage_error("argument %d is not an option; files follow -in and -out", i + 1);
+        else if (strcmp(word, "--") != 0)
+            i = take_option(&r, args, i);
+    }
+    return r;
+}
+
+/* As in OpenSSL, a leading 0 means octal and 0x hex: "-iter 010000" must give the same key. */
+static long number(const char *name, const char *text, long min)
+{
+    char *end;
+    errno = 0;
+    const long n = strtol(text, &end, 0);
+    if (errno || end == text || *end || n < min || n > INT_MAX)
+        cli_usage_error("%s takes a number from %ld to %d", name, min, INT_MAX);
+    return n;
+}
+
+/* `len` bytes from the option's value, which then leaves the process list. NULL if not given. */
+static const uint8_t *hex(const request *r, const char *name, size_t len)
+{
+    char *text = value(r, name);
+    if (!text)
+        return NULL;
+    const size_t digits = strlen(text);
+    if (digits > 2 * len)
+        cli_note("-%s: hex string is too long, ignoring excess", name);
+    else if (digits < 2 * len)
+        cli_note("-%s: hex string is too short, padding with zero bytes to length", name);
+
+    const cli_secret result = cli_secret_new(len);
+    for (size_t i = 0; i < digits && i < 2 * len; i++) {
+        const int c = (unsigned char)text[i];
+        if (!isxdigit(c))
+            cli_fail("-%s: character %zu is not a hex digit", name, i + 1);
+        result.bytes[i / 2] |= (uint8_t)(((c & 15) + 9 * (c >> 6)) << (i % 2 ? 0 : 4));
+    }
+    fastaria_wipe(text, digits);
+    return result.bytes;
+}
+
+/* ---- Passwords ---- */
+
+static cli_secret copy_password(const char *text)
+{
+    const cli_secret password = cli_secret_new(strlen(text));
+    memcpy(password.bytes, text, password.len);
+    return password;
+}
+
+static cli_secret password_from_argument(char *text)
+{
+    const cli_secret password = copy_password(text);
+    fastaria_wipe(text, password.len);
+    return password;
+}
+
+/* A line of at most `max` bytes, less its LF, up to any NUL. The data may follow it, so nothing
+ * more is read. */
+static cli_secret password_from_line(fastaria_input *source, size_t max)
+{
+    cli_secret line = cli_secret_new(max);
+    size_t len = 0;
+    for (size_t got = 1; got && len < max && (len == 0 || line.bytes[len - 1] != '\n'); len += got)
+        cli_check(fastaria_input_read(source, line.bytes + len, 1, &got));
+    if (len == 0)
+        cli_fail("error getting password: its source is empty");
+    line.len = strcspn((const char *)line.bytes, "\n");
+    return line;
+}
+
+static fastaria_input *open_source(const char *path, const request *r, fastaria_input *data)
+{
+    const bool is_stdin = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
+    const bool data_is_stdin = !value(r, "in") || !strcmp(value(r, "in"), "-");
+    return is_stdin && data_is_stdin ? data : cli_open_needed(path);
+}
+
+static cli_secret password_from_kfile(fastaria_input *source)
+{
+    cli_secret password = password_from_line(source, 127);
+    while (password.len && password.bytes[password.len - 1] == '\r')
+        password.len--;
+    if (password.len == 0)
+        cli_fail("-kfile: zero length password");
+    return password;
+}
+
+static char *after(char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static cli_secret password_from_source(const request *r, cli_transfer *transfer)
+{
+    enum { MAX_LINE = 1023 };
+    char *source = value(r, "pass");
+    if (after(source, "pass:"))
+        return password_from_argument(after(source, "pass:"));
+    if (after(source, "env:")) {
+        const char *text = getenv(after(source, "env:"));
+        if (!text)
+            cli_fail("error getting password: the variable %s is not set", after(source, "env:"));
+        return copy_password(text);
+    }
+    if (after(source, "file:"))
+        return password_from_line(open_source(after(source, "file:"), r, transfer->input),
+                                  MAX_LINE);
+    if (!strcmp(source, "stdin") || !strcmp(source, "fd:0"))
+        return password_from_line(open_source("-", r, transfer->input), MAX_LINE);
+    if (!after(source, "fd:"))
+        cli_usage_error("-pass takes pass:TEXT, env:NAME, file:PATH, fd:N or stdin");
+
+    fastaria_input *input;
+    cli_check(fastaria_input_open_fd(&input, (int)number("fd:", after(source, "fd:"), 0), source));
+    if (transfer->output)
+        cli_check(fastaria_output_check_spares(transfer->output, input));
+    const cli_secret password = password_from_line(input, MAX_LINE);
+    fastaria_input_close(input);
+    return password;
+}
+
+/* Its bytes are NULL if -K stands alone. */
+static cli_secret get_password(const request *r, cli_transfer *transfer, bool confirm)
+{
+    if (place(r, "k") > place(r, "kfile"))
+        return password_from_argument(value(r, "k"));
+    if (place(r, "kfile"))
+        return password_from_kfile(open_source(value(r, "kfile"), r, transfer->input));
+    if (place(r, "pass"))
+        return password_from_source(r, transfer);
+    if (place(r, "K"))
+        return (cli_secret){0};
+
+    const cli_secret typed = cli_prompt("Password: ");
+    if (typed.len == 0)
+        cli_fail("the password is empty");
+    if (confirm && strcmp((char *)cli_prompt("The same again: ").bytes, (char *)typed.bytes) != 0)
+        cli_fail("the passwords differ");
+    return typed;
+}
+
+/* ---- The job ---- */
+
+/* All but the password, which is not asked for until the rest is known to be good. */
+static fastaria_enc_options read_options(const request *r)
+{
+    fastaria_enc_options o = {.cipher = r->cipher->name, .digest = value(r, "md")};
+    o.flags |= place(r, "a") || place(r, "base64") ? FASTARIA_ENC_BASE64 : 0;
+    o.flags |= place(r, "A") ? FASTARIA_ENC_ONE_LINE : 0;
+    o.flags |= place(r, "nopad") ? FASTARIA_ENC_NO_PAD : 0;
+    o.flags |= place(r, "nosalt") > place(r, "salt") ? FASTARIA_ENC_NO_SALT : 0;
+
+    o.iterations = place(r, "pbkdf2") ? 10000 : 0;
+    if (place(r, "iter"))
+        o.iterations = (uint32_t)number("-iter", value(r, "iter"), 1);
+    const long salt_len = place(r, "saltlen") ? number("-saltlen", value(r, "saltlen"), 1) : 8;
+    o.salt_len = !o.iterations                      ? 8
+                 : salt_len > FASTARIA_ENC_MAX_SALT ? FASTARIA_ENC_MAX_SALT
+                                                    : (size_t)salt_len;
+
+    if (place(r, "K") && !value(r, "K")[0])
+        cli_fail("-K is empty, as from an unset variable; OpenSSL would use a key of zeros");
+    o.key_len = r->cipher->key_len;
+    o.key = hex(r, "K", o.key_len);
+    if (r->cipher->iv_len)
+        o.iv = hex(r, "iv", r->cipher->iv_len);
+    else if (place(r, "iv"))
+        cli_note("warning: iv not used by this cipher");
+    return o;
+}
+
+static void print_hex(const char *label, const uint8_t *bytes, size_t len)
+{
+    if (len == 0)
+        return;
+    printf("%s=", label);
+    for (size_t i = 0; i < len; i++)
+        printf("%02X", bytes[i]);
+    putchar('\n');
+}
+
+static void print_keys(const fastaria_enc_info *info)
+{
+    print_hex("salt", info->salt, info->salt_len);
+    print_hex("key", info->key, info->cipher->key_len);
+    print_hex("iv ", info->iv, info->cipher->iv_len);
+    if (fflush(stdout) != 0)
+        cli_fail("cannot write standard output: %s", strerror(errno));
+}
+
+static void warn(const fastaria_enc_options *o, const fastaria_enc_info *info)
+{
+    if (o->password && !o->iterations)
+        cli_note("warning: deprecated key derivation used; -iter or -pbkdf2 would be better");
+    if (info->warnings & FASTARIA_ENC_SKIPPED_TEXT)
+        cli_note("warning: skipped the text before the base64");
+    if (info->warnings & FASTARIA_ENC_OTHER_SALT)
+        cli_note("warning: used the salt in the input's header, which is not the one after -S");
+    if (info->warnings & FASTARIA_ENC_UNUSED_HEADER)
+        cli_note("warning: the input has a Salted__ header, which -nosalt or -K alone decrypts as "
+                 "data; add -k '' to -K and -iv to skip it");
+}
+
+static _Noreturn void explain_bad_padding(const fastaria_enc_options *o)
+{
+    cli_note("%s", fastaria_last_error());
+    if (!o->password)
+        cli_fail("likely causes: a wrong key, IV or cipher; a file written with -nopad; damage");
+    const bool has_cr = o->password_len && o->password[o->password_len - 1] == '\r';
+    const bool has_bom = o->password_len >= 3 && !memcmp(o->password, "\xef\xbb\xbf", 3);
+    cli_note("likely causes:");
+    cli_note("- a wrong password or cipher, or damage");
+    cli_note("- a file from before OpenSSL 1.1.0, which needs -md md5");
+    cli_note("- -pbkdf2, -iter or -md not as they were when encrypting: the file does not say");
+    cli_fail("- a CR or a BOM in the password file, which count as part of it (%s)",
+             has_cr    ? "this password ends in a CR"
+             : has_bom ? "this password starts with a BOM"
+                       : "this password has neither");
+}
+
+static cli_transfer *begin(const request *r, bool binary_output, bool keys_only)
+{
+    if (keys_only) {
+        static cli_transfer input_alone;
+        input_alone.input = cli_open_needed(value(r, "in") ? value(r, "in") : "-");
+        return &input_alone;
+    }
+    const unsigned flags = CLI_REPLACE | (binary_output ? CLI_CIPHERTEXT : 0) |
+                           (place(r, "force") ? CLI_FORCE : 0) |
+                           (place(r, "quiet") ? CLI_QUIET : 0);
+    return cli_begin_paths(value(r, "in"), value(r, "out"),
+                           cli_open_engine(value(r, "device"), value(r, "threads")), flags);
+}
+
+static int run(const cli_args *args)
+{
+    const request r = parse(args);
+    if (place(&r, "list") || place(&r, "ciphers")) {
+        list_ciphers();
+        return CLI_OK;
+    }
+    if (!r.cipher)
+        cli_usage_error("no cipher is named, such as -aria-256-ctr");
+    const bool encrypt = place(&r, "d") <= place(&r, "e");
+    const bool keys_only = place(&r, "P") > place(&r, "p");
+
+    fastaria_enc_options o = read_options(&r);
+    cli_transfer *transfer = begin(&r, encrypt && !(o.flags & FASTARIA_ENC_BASE64), keys_only);
+    const cli_secret password = get_password(&r, transfer, encrypt);
+    o.password = password.bytes;
+    o.password_len = password.len;
+    if (o.password && !(o.flags & FASTARIA_ENC_NO_SALT))
+        o.salt = hex(&r, "S", o.salt_len);
+
+    fastaria_enc *enc;
+    cli_check(fastaria_enc_open(&enc, &o, encrypt ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT,
+                                transfer->input));
+    const fastaria_enc_info *info = fastaria_enc_get_info(enc);
+    warn(&o, info);
+    if (keys_only || place(&r, "p"))
+        print_keys(info);
+    const int result =
+        keys_only ? FASTARIA_OK : fastaria_enc_run(enc, &transfer->job, transfer->output);
+    if (result == FASTARIA_OK && !keys_only && place(&r, "v")) {
+        cli_progress_erase();
+        (void)fprintf(stderr, "bytes read   : %8" PRIu64 "\nbytes written: %8" PRIu64 "\n",
+                      info->bytes_read, info->bytes_written);
+    }
+    fastaria_enc_close(enc);
+    if (result == FASTARIA_ERR_PADDING)
+        explain_bad_padding(&o);
+    return keys_only ? CLI_OK : cli_finish(transfer, result);
+}
+
+const cli_command cli_enc = {
+    .name = "enc",
+    .summary = "read and write the files of `openssl enc`",
+    .usage = "-CIPHER [OPTION...]",
+    .description =
+        "Takes the flags of `openssl enc`, derives the same keys and writes the same bytes. CIPHER "
+        "is aria-BITS-MODE, with BITS 128, 192 or 256 and MODE ecb, cbc, cfb, cfb1, cfb8, ofb or "
+        "ctr. With no password or key given, it asks for one.\n"
+        "Unlike OpenSSL, it refuses to run with no cipher or an empty -K, and a failure leaves "
+        "-out as it was. Every failure exits with 1. ECB, CTR and the decryption of CBC and CFB "
+        "run on all threads; ECB and CTR also run on a GPU.\n"
+        "The format cannot show that a file was changed, nor in most modes that the password is "
+        "wrong. For new files, use `fastaria encrypt`.",
+    .examples =
+        "# Decrypt a file that OpenSSL wrote\n"
+        "fastaria enc -d -aria-256-cbc -pbkdf2 -pass file:password.txt -in data.enc -out data\n"
+        "# Write one that OpenSSL reads\n"
+        "fastaria enc -aria-256-ctr -pbkdf2 -pass file:password.txt -in data -out data.enc",
+    .options = options,
+    .like_openssl = true,
+    .run = run,
+};

@@ -1,0 +1,172 @@
+/* fastaria luks extract, and luks create. */
+#include "cli.h"
+
+#include <fastaria/luks.h>
+
+/* clang-format off */
+#define LUKS_OPTIONS \
+    CLI_OPTION_PASSPHRASE_FILE, \
+    {.name = "key-file", .value = "FILE", \
+     .help = "use all of FILE as the passphrase, with any final newline, as cryptsetup does"}, \
+    CLI_OPTION_OUTPUT, CLI_OPTION_FORCE, CLI_OPTION_THREADS, CLI_OPTION_DEVICE, CLI_OPTION_QUIET
+/* clang-format on */
+
+/* cryptsetup's limit. */
+enum { MAX_KEY_FILE = 8 << 20 };
+
+static void refuse_both(const cli_args *args, const char *a, const char *b)
+{
+    if (cli_flag(args, a) && cli_flag(args, b))
+        cli_usage_error("give --%s or --%s, not both", a, b);
+}
+
+static cli_secret read_passphrase(const cli_args *args, bool confirm)
+{
+    const char *path = cli_value(args, "key-file");
+    return path ? cli_secret_file(path, MAX_KEY_FILE) : cli_passphrase(args, confirm);
+}
+
+static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
+{
+    if (cli_flag(args, "volume-key-file")) {
+        const cli_secret key = cli_secret_file(cli_value(args, "volume-key-file"), MAX_KEY_FILE);
+        return fastaria_luks_unlock_with_volume_key(volume, key.bytes, key.len);
+    }
+    const cli_secret passphrase = read_passphrase(args, false);
+    const int result = fastaria_luks_unlock(volume, passphrase.bytes, passphrase.len, slot);
+    if (result == FASTARIA_ERR_WRONG_KEY && cli_flag(args, "passphrase-file"))
+        cli_note("--passphrase-file drops the newline; a file that cryptsetup took as --key-file "
+                 "needs --key-file here too");
+    else if (result == FASTARIA_ERR_WRONG_KEY && passphrase.len &&
+             passphrase.bytes[passphrase.len - 1] == '\n')
+        cli_note("--key-file keeps the final newline; a passphrase that was typed needs "
+                 "--passphrase-file");
+    return result;
+}
+
+static int run_extract(const cli_args *args)
+{
+    refuse_both(args, "passphrase-file", "key-file");
+    refuse_both(args, "passphrase-file", "volume-key-file");
+    refuse_both(args, "key-file", "volume-key-file");
+    const fastaria_range range = cli_range(args);
+    const int slot = cli_flag(args, "key-slot") ? (int)cli_number(args, "key-slot", 0, 31, 0)
+                                                : FASTARIA_LUKS_ANY_SLOT;
+    fastaria_input *header =
+        cli_flag(args, "header") ? cli_open_needed(cli_value(args, "header")) : NULL;
+    cli_transfer *t = cli_begin(args, CLI_PLAINTEXT);
+
+    fastaria_luks *volume;
+    cli_check(fastaria_luks_open(&volume, t->input, header));
+    int result = unlock(args, volume, slot);
+    if (result == FASTARIA_OK)
+        result = fastaria_luks_extract(volume, &t->job, &range, t->output);
+    fastaria_luks_close(volume);
+    return cli_finish(t, result);
+}
+
+static uint32_t positive(const cli_args *args, const char *name)
+{
+    return (uint32_t)cli_number(args, name, 1, UINT32_MAX, 0);
+}
+
+static int run_create(const cli_args *args)
+{
+    refuse_both(args, "passphrase-file", "key-file");
+    refuse_both(args, "key-size", "volume-key-file");
+    refuse_both(args, "iter-time", "pbkdf-force-iterations");
+    (void)cli_choice(args, "cipher", 0);
+    (void)cli_choice(args, "pbkdf", 0);
+    fastaria_luks_options options = {
+        .version = 1 + (unsigned)cli_choice(args, "type", 1),
+        .sector_size =
+            cli_flag(args, "sector-size") ? 512U << cli_choice(args, "sector-size", 0) : 0,
+        .cipher = cli_value(args, "cipher"),
+        .key_len = (size_t)32 << cli_choice(args, "key-size", 1),
+        .label = cli_value(args, "label"),
+        .pbkdf = cli_value(args, "pbkdf"),
+        .hash = cli_value(args, "hash"),
+        .pbkdf_time_ms = positive(args, "iter-time"),
+        .pbkdf_iterations = positive(args, "pbkdf-force-iterations"),
+        .pbkdf_memory_kib = positive(args, "pbkdf-memory"),
+        .pbkdf_threads = positive(args, "pbkdf-parallel"),
+    };
+    if (cli_flag(args, "volume-key-file")) {
+        const cli_secret key = cli_secret_file(cli_value(args, "volume-key-file"), MAX_KEY_FILE);
+        options.volume_key = key.bytes;
+        options.key_len = key.len;
+    }
+    cli_transfer *t = cli_begin(args, CLI_CIPHERTEXT);
+    const cli_secret passphrase = read_passphrase(args, true);
+    options.passphrase = passphrase.bytes;
+    options.passphrase_len = passphrase.len;
+    return cli_finish(t, fastaria_luks_create(&t->job, &options, t->output, t->input));
+}
+
+static const cli_option extract_options[] = {
+    LUKS_OPTIONS,
+    {.name = "volume-key-file",
+     .value = "FILE",
+     .help = "the raw volume key, instead of a passphrase"},
+    {.name = "header", .value = "FILE", .help = "a detached header, or a backup of one"},
+    {.name = "key-slot", .value = "N", .help = "try only this key slot"},
+    CLI_OPTION_OFFSET,
+    CLI_OPTION_LENGTH,
+    {0},
+};
+
+const cli_command cli_luks_extract = {
+    .name = "luks extract",
+    .summary = "decrypt a LUKS1 or LUKS2 image or device",
+    .usage = "[OPTION...] [IN]",
+    .description = "Writes the volume's contents, usually a file system. It needs libcryptsetup, "
+                   "but no root and no device-mapper, and never changes IN. The cipher must be "
+                   "AES-XTS or ARIA-XTS.",
+    .examples = "fastaria luks extract --passphrase-file password.txt -o disk.img disk.luks\n"
+                "# Only the second mebibyte\n"
+                "fastaria luks extract --passphrase-file password.txt --offset 1M --length 1M -o "
+                "part.img disk.luks",
+    .options = extract_options,
+    .takes_input = true,
+    .run = run_extract,
+};
+
+static const cli_option create_options[] = {
+    LUKS_OPTIONS,
+    {.name = "type",
+     .value = "luks1|luks2",
+     .help = "the version (default: luks2); QEMU reads luks1"},
+    {.name = "cipher",
+     .value = "aes-xts-plain64|aria-xts-plain64",
+     .help = "the cipher of the data (default: aes-xts-plain64)"},
+    {.name = "key-size", .value = "256|512", .help = "the bits in the volume key (default: 512)"},
+    {.name = "volume-key-file",
+     .value = "FILE",
+     .help = "use this raw volume key, not a random one"},
+    {.name = "sector-size",
+     .value = "512|1024|2048|4096",
+     .help = "the bytes in a sector (default: 4096 if the size of IN allows, else 512)"},
+    {.name = "label", .value = "TEXT", .help = "a name for the volume"},
+    {.name = "pbkdf",
+     .value = "argon2id|argon2i|pbkdf2",
+     .help = "how the passphrase is stretched (default: argon2id; for luks1, pbkdf2)"},
+    {.name = "hash", .value = "NAME", .help = "the header's hash (default: sha256)"},
+    {.name = "iter-time", .value = "MS", .help = "how long unlocking should take (default: 2000)"},
+    {.name = "pbkdf-force-iterations", .value = "N", .help = "a fixed cost instead"},
+    {.name = "pbkdf-memory", .value = "KIB", .help = "the most memory that Argon2 may take"},
+    {.name = "pbkdf-parallel", .value = "N", .help = "Argon2's threads"},
+    {0},
+};
+
+const cli_command cli_luks_create = {
+    .name = "luks create",
+    .summary = "encrypt a disk image into a new LUKS volume",
+    .usage = "[OPTION...] [IN]",
+    .description = "Writes a header with one key slot and then IN, which is a whole number of "
+                   "sectors. The defaults and the names of the options are cryptsetup's. It needs "
+                   "libcryptsetup, but no root and no device-mapper.",
+    .examples = "fastaria luks create --passphrase-file password.txt -o disk.luks disk.img",
+    .options = create_options,
+    .takes_input = true,
+    .run = run_create,
+};
