@@ -1,6 +1,7 @@
 # libfastaria from the lower layers, and libfastaria-host from the engine and the formats.
 
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c aria/*.c aes/*.c ghash/*.c backend/*.c modes/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.c aria/*.c aes/*.c ghash/*.c backend/*.c modes/*.c
+                                         modes/batch/*.c)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   file(GLOB isa_sources CONFIGURE_DEPENDS */x86/*.c)

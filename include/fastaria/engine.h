@@ -1,13 +1,13 @@
 /* libfastaria-host's engine: the parallel modes, on several threads or on a GPU.
  *
- * Each call takes the arguments of its namesake in <fastaria/fastaria.h>, follows the same rules,
- * and gives the same bytes whatever the device and the number of threads. Threads may share an
- * engine.
+ * Each call takes the arguments of its namesake in <fastaria/fastaria.h> or <fastaria/batch.h>,
+ * follows the same rules, and gives the same bytes whatever the device and the number of threads.
+ * Threads may share an engine.
  */
 #ifndef FASTARIA_ENGINE_H
 #define FASTARIA_ENGINE_H
 
-#include <fastaria/fastaria.h>
+#include <fastaria/batch.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,6 +63,22 @@ FASTARIA_MUST_USE int fastaria_engine_cbc_decrypt(fastaria_engine *engine, const
 FASTARIA_MUST_USE int fastaria_engine_cfb_decrypt(fastaria_engine *engine, const fastaria_key *key,
                                                   unsigned segment_bits, uint8_t iv[16],
                                                   uint8_t *out, const uint8_t *in, size_t len);
+FASTARIA_MUST_USE int fastaria_engine_batch_cbc_encrypt(fastaria_engine *engine,
+                                                        const fastaria_key *key,
+                                                        fastaria_batch_output *out,
+                                                        const fastaria_batch *batch);
+FASTARIA_MUST_USE int fastaria_engine_batch_cbc_decrypt(fastaria_engine *engine,
+                                                        const fastaria_key *key,
+                                                        fastaria_batch_output *out,
+                                                        const fastaria_batch *batch);
+FASTARIA_MUST_USE int fastaria_engine_batch_gcm_seal(fastaria_engine *engine,
+                                                     const fastaria_gcm_key *key,
+                                                     fastaria_batch_output *out,
+                                                     const fastaria_batch *batch);
+FASTARIA_MUST_USE int fastaria_engine_batch_gcm_open(fastaria_engine *engine,
+                                                     const fastaria_gcm_key *key,
+                                                     fastaria_batch_output *out,
+                                                     const fastaria_batch *batch);
 
 #ifdef __cplusplus
 }

@@ -47,6 +47,7 @@ enum {
     FASTARIA_ERR_WEAK_KEY = -12,    /* encryption with an XTS key whose halves are equal */
     FASTARIA_ERR_STATE = -13,       /* a stream that is not started, or a call out of order */
     FASTARIA_ERR_BACKEND = -14,     /* an unknown back end, or one that this CPU cannot run */
+    FASTARIA_ERR_ROWS = -15,        /* a batch ran, but some of its rows failed */
 
     /* From libfastaria-host only. */
     FASTARIA_ERR_MEMORY = -32,
@@ -126,12 +127,14 @@ FASTARIA_MUST_USE int fastaria_cfb_decrypt(const fastaria_key *key, unsigned seg
 FASTARIA_MUST_USE int fastaria_ofb_crypt(const fastaria_key *key, uint8_t iv[16], uint8_t *out,
                                          const uint8_t *in, size_t len);
 
-/* XORs the keystream from `byte_offset` on. The counter is a 128-bit big-endian number, and wraps. */
+/* XORs the keystream from `byte_offset` on. The counter is a 128-bit big-endian number, and wraps.
+ */
 FASTARIA_MUST_USE int fastaria_ctr_crypt(const fastaria_key *key, const uint8_t counter[16],
                                          uint64_t byte_offset, uint8_t *out, const uint8_t *in,
                                          size_t len);
 
-/* Checks the padding of decrypted whole blocks in constant time, and gives the length without it. */
+/* Checks the padding of decrypted whole blocks in constant time, and gives the length without it.
+ */
 FASTARIA_MUST_USE int fastaria_pkcs7_unpad(const uint8_t *data, size_t len, size_t *unpadded_len);
 
 /* ---- The same modes, on a message that arrives in pieces of any size ---- */
@@ -164,7 +167,8 @@ FASTARIA_MUST_USE int fastaria_stream_init(fastaria_stream *stream, const fastar
 FASTARIA_MUST_USE int fastaria_stream_update(fastaria_stream *stream, uint8_t *out, size_t *out_len,
                                              const uint8_t *in, size_t len);
 
-/* Ends the message and wipes the stream. Only the PKCS#7 modes write, and need room for 16 bytes. */
+/* Ends the message and wipes the stream. Only the PKCS#7 modes write, and need room for 16 bytes.
+ */
 FASTARIA_MUST_USE int fastaria_stream_final(fastaria_stream *stream, uint8_t *out, size_t *out_len);
 
 /* ---- GCM (SP 800-38D) ----
@@ -277,8 +281,8 @@ FASTARIA_MUST_USE int fastaria_xts_encrypt(const fastaria_xts_key *key, const ui
 FASTARIA_MUST_USE int fastaria_xts_decrypt(const fastaria_xts_key *key, const uint8_t tweak[16],
                                            uint8_t *out, const uint8_t *in, size_t len);
 
-/* Whole sectors. The tweak of sector i is first_tweak + i * tweak_step, modulo 2^64, in little-endian
- * order: dm-crypt's plain64. */
+/* Whole sectors. The tweak of sector i is first_tweak + i * tweak_step, modulo 2^64, in
+ * little-endian order: dm-crypt's plain64. */
 FASTARIA_MUST_USE int fastaria_xts_encrypt_sectors(const fastaria_xts_key *key,
                                                    uint64_t first_tweak, uint64_t tweak_step,
                                                    size_t sector_size, uint8_t *out,

@@ -52,6 +52,11 @@ FA_INLINE size_t fa_min(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+FA_INLINE size_t fa_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 /* out = a ^ b on one block, as one 16-byte access where the CPU has them: a vector kernel that
  * loads the result then gets it straight from the store buffer. */
 FA_INLINE void fa_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *b)

@@ -19,6 +19,7 @@ static const char *const descriptions[] = {
     [-FASTARIA_ERR_WEAK_KEY] = "an XTS key whose halves are equal cannot encrypt",
     [-FASTARIA_ERR_STATE] = "the stream is not started, or the call is out of order",
     [-FASTARIA_ERR_BACKEND] = "the back end is unknown, or does not work on this CPU",
+    [-FASTARIA_ERR_ROWS] = "some rows of the batch failed",
     [-FASTARIA_ERR_MEMORY] = "out of memory",
     [-FASTARIA_ERR_IO] = "reading or writing failed",
     [-FASTARIA_ERR_EXISTS] = "the output already exists",

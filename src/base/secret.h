@@ -28,6 +28,14 @@ FA_INLINE uint32_t fa_opaque(uint32_t x)
     return x;
 }
 
+/* The verdict is public. */
+FA_INLINE bool fa_is_zero(uint64_t secret)
+{
+    uint32_t nonzero = fa_opaque((uint32_t)((secret | -secret) >> 63));
+    FA_DECLASSIFY(&nonzero, sizeof nonzero);
+    return !nonzero;
+}
+
 /* Compares in constant time. The verdict is public. */
 FA_INLINE bool fa_equal(const uint8_t *a, const uint8_t *b, size_t len)
 {

@@ -14,7 +14,13 @@ struct fa_ghash {
     /* `sum` is the running hash, as the standard writes it. */
     void (*update)(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_t *in,
                    size_t blocks);
+    /* Hashes `count` adjacent messages, each from a sum of zero. Message i has blocks[i] blocks,
+     * one or more. It may read FA_GHASH_OVERREAD blocks past the last. */
+    void (*each)(const struct fa_ghash_key *key, uint8_t *sums, const uint8_t *in,
+                 const uint8_t *blocks, size_t count);
 };
+
+#define FA_GHASH_OVERREAD 8
 
 extern const struct fa_ghash fa_ghash_portable;
 extern const struct fa_ghash fa_ghash_avx_aesni;

@@ -110,4 +110,12 @@ static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_
     fa_wipe_stack();
 }
 
-const struct fa_ghash fa_ghash_portable = {init, update};
+static void each(const struct fa_ghash_key *key, uint8_t *sums, const uint8_t *in,
+                 const uint8_t *blocks, size_t count)
+{
+    fa_fill(sums, 0, count * FA_BLOCK);
+    for (size_t i = 0; i < count; in += blocks[i++] * FA_BLOCK)
+        update(key, sums + i * FA_BLOCK, in, blocks[i]);
+}
+
+const struct fa_ghash fa_ghash_portable = {init, update, each};

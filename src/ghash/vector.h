@@ -117,6 +117,43 @@ static void update(const struct fa_ghash_key *key, uint8_t sum[16], const uint8_
     vec_store_block(sum, mirror(x));
 }
 
-#define FA_DEFINE_GHASH(isa) const struct fa_ghash fa_ghash_##isa = {init, update}
+/* A message of up to BATCH blocks, taken as `padded` blocks. Those past its end meet zeros. */
+FA_INLINE vec hash_short(const uint8_t *powers, const uint8_t *in, size_t padded)
+{
+    struct product total = times_powers(mirror(vec_load(in)), powers, VEC_LANES);
+    for (size_t at = VEC_BYTES; at < padded * FA_BLOCK; at += VEC_BYTES)
+        total = add(total, times_powers(mirror(vec_load(in + at)), powers + at, VEC_LANES));
+    return mirror(vec_sum_lanes(reduce(total)));
+}
+
+static void each(const struct fa_ghash_key *key, uint8_t *sums, const uint8_t *in,
+                 const uint8_t *blocks, size_t count)
+{
+    /* The powers, with zeros before and after. */
+    vec table[1 + WAYS + FA_GHASH_OVERREAD / VEC_LANES];
+    vec_wipe(table, sizeof table);
+    fa_copy(table + 1, (const uint8_t *)key + power_offset(BATCH), BATCH * FA_BLOCK);
+    const uint8_t *zeros = (const uint8_t *)(table + 1 + WAYS);
+
+    /* Short messages all take as many steps as the longest: a misprediction would cost more. */
+    size_t usual = 0;
+    for (size_t i = 0; i < count; i++)
+        usual = fa_max(usual, blocks[i]);
+    usual = fa_min(usual, FA_GHASH_OVERREAD);
+
+    for (size_t i = 0; i < count; i++, sums += FA_BLOCK) {
+        const size_t n = blocks[i];
+        if (n <= BATCH) {
+            vec_store_block(sums, hash_short(zeros - n * FA_BLOCK, in, fa_max(n, usual)));
+        } else {
+            fa_fill(sums, 0, FA_BLOCK);
+            update(key, sums, in, n);
+        }
+        in += n * FA_BLOCK;
+    }
+    vec_wipe(table + 1, BATCH * FA_BLOCK);
+}
+
+#define FA_DEFINE_GHASH(isa) const struct fa_ghash fa_ghash_##isa = {init, update, each}
 
 #endif

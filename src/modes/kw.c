@@ -99,14 +99,6 @@ static int unwrap(const struct variant *variant, uint64_t *check, const fastaria
     return FASTARIA_OK;
 }
 
-/* The verdict is public. */
-static bool is_zero(uint64_t secret)
-{
-    uint32_t nonzero = fa_opaque((uint32_t)((secret | -secret) >> 63));
-    FA_DECLASSIFY(&nonzero, sizeof nonzero);
-    return !nonzero;
-}
-
 int fastaria_kw_wrap(const fastaria_key *key, uint8_t *out, size_t *out_len, const uint8_t *in,
                      size_t len)
 {
@@ -124,7 +116,7 @@ int fastaria_kw_unwrap(const fastaria_key *key, uint8_t *out, size_t *out_len, c
 {
     uint64_t check;
     FA_TRY(unwrap(&kw, &check, key, out, out_len, in, len));
-    FA_TRY(fa_release_if(is_zero(check ^ KW_CHECK), out, len - HALF));
+    FA_TRY(fa_release_if(fa_is_zero(check ^ KW_CHECK), out, len - HALF));
     *out_len = len - HALF;
     return FASTARIA_OK;
 }
@@ -149,7 +141,7 @@ int fastaria_kwp_unwrap(const fastaria_key *key, uint8_t *out, size_t *out_len, 
     uint64_t padding = padded - (check & KWP_MAX_DATA);
     const uint64_t faults = (check ^ KWP_CHECK) >> 32 | padding / HALF |
                             padding_faults(out + padded - HALF, (uint32_t)padding);
-    FA_TRY(fa_release_if(is_zero(faults), out, padded));
+    FA_TRY(fa_release_if(fa_is_zero(faults), out, padded));
     FA_DECLASSIFY(&padding, sizeof padding); /* the length of an authentic key */
     *out_len = padded - (size_t)padding;
     return FASTARIA_OK;

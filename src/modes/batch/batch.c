@@ -1,0 +1,301 @@
+/* A batch is measured and checked whole before any of it runs, so the modes trust its offsets. */
+#include "modes/batch/rows.h"
+
+/* Keeps every size that is computed from a count of rows or a length from overflowing. */
+#define MAX_ROWS (SIZE_MAX / 16)
+#define MAX_BYTES (SIZE_MAX / 2)
+
+static bool is_gcm(int operation)
+{
+    return operation == FASTARIA_BATCH_GCM_SEAL || operation == FASTARIA_BATCH_GCM_OPEN;
+}
+
+static bool encrypts(int operation)
+{
+    return operation == FASTARIA_BATCH_CBC_ENCRYPT || operation == FASTARIA_BATCH_GCM_SEAL;
+}
+
+static bool reads_ivs(const struct fa_batch_job *job)
+{
+    return encrypts(job->operation) || !(job->batch->flags & FASTARIA_BATCH_IV_IN_FRONT);
+}
+
+static struct fa_frame frame_of(const struct fa_batch_job *job)
+{
+    const bool in_front = job->batch->flags & FASTARIA_BATCH_IV_IN_FRONT;
+    if (!is_gcm(job->operation))
+        return (struct fa_frame){in_front ? FA_BLOCK : 0, 0};
+    return (struct fa_frame){(job->label != 0) + (in_front ? FA_GCM_PLAIN_NONCE : 0),
+                             job->batch->tag_len ? job->batch->tag_len : FA_BLOCK};
+}
+
+/* ---- Measuring ---- */
+
+static bool fields_are_valid(int operation, const fastaria_batch *batch)
+{
+    if (!batch || operation < FASTARIA_BATCH_CBC_ENCRYPT || operation > FASTARIA_BATCH_GCM_OPEN)
+        return false;
+    uint64_t unknown = batch->flags & ~(uint32_t)FASTARIA_BATCH_IV_IN_FRONT;
+    for (size_t i = 0; i < FA_COUNT(batch->reserved); i++)
+        unknown |= batch->reserved[i];
+    if (!is_gcm(operation))
+        unknown |= batch->tag_len | batch->aad.data_len;
+    return unknown == 0 && batch->count <= MAX_ROWS &&
+           batch->validity_offset <= SIZE_MAX - batch->count;
+}
+
+FA_INLINE bool offsets_are_valid(const fastaria_column *column, uint32_t layout, size_t first,
+                                 size_t end)
+{
+    uint64_t previous = fa_offset_at(column->offsets, layout, first);
+    bool decreases = false;
+    for (size_t i = first + 1; i <= end; i++) {
+        const uint64_t offset = fa_offset_at(column->offsets, layout, i);
+        decreases |= offset < previous;
+        previous = offset;
+    }
+    return !decreases && previous <= column->data_len;
+}
+
+static bool column_is_valid(const fastaria_column *column, size_t count,
+                            const struct fa_batch_part *part)
+{
+    if (column->reserved || fa_missing(column->data, column->data_len) ||
+        column->data_len > MAX_BYTES)
+        return false;
+    if (fa_has_offsets(column->layout) && (count == 0 || !column->offsets))
+        return count == 0;
+    switch (column->layout) {
+    case FASTARIA_COLUMN_SHARED:
+        /* More likely, the layout was forgotten. */
+        return !column->offsets && column->width == 0;
+    case FASTARIA_COLUMN_FIXED:
+        return column->width == 0 || count <= column->data_len / column->width;
+    case FASTARIA_COLUMN_OFFSETS32:
+        return offsets_are_valid(column, FASTARIA_COLUMN_OFFSETS32, part->first_row, part->end_row);
+    case FASTARIA_COLUMN_OFFSETS64:
+        return offsets_are_valid(column, FASTARIA_COLUMN_OFFSETS64, part->first_row, part->end_row);
+    default:
+        return false;
+    }
+}
+
+static int add_up_room(const struct fa_batch_job *job, struct fa_batch_part *part)
+{
+    const fastaria_batch batch = *job->batch;
+    const struct fa_frame frame = frame_of(job);
+    const bool pads = job->operation == FASTARIA_BATCH_CBC_ENCRYPT;
+    const size_t rounding = pads ? ~(FA_BLOCK - 1) : SIZE_MAX;
+    const size_t added = encrypts(job->operation) ? frame.front + frame.tag + pads * FA_BLOCK : 0;
+    const size_t removed = encrypts(job->operation) ? 0 : frame.front + frame.tag;
+    size_t room = 0;
+    for (size_t row = part->first_row, end = part->end_row; row < end; row++) {
+        const size_t len = (fa_row(&batch.records, row).len & rounding) + added;
+        const size_t needed = (len - fa_min(len, removed)) * !fa_is_null(&batch, row);
+        if (__builtin_add_overflow(room, needed, &room))
+            return FASTARIA_ERR_LIMIT;
+    }
+    part->room = room;
+    return FASTARIA_OK;
+}
+
+int fastaria_private_batch_measure(const struct fa_batch_job *job, struct fa_batch_part *part)
+{
+    const fastaria_batch *batch = job->batch;
+    if (!fields_are_valid(job->operation, batch) ||
+        !column_is_valid(&batch->records, batch->count, part) ||
+        !column_is_valid(&batch->aad, batch->count, part) ||
+        (reads_ivs(job) && !column_is_valid(&batch->ivs, batch->count, part)))
+        return FASTARIA_ERR_ARGUMENT;
+    return batch->tag_len > FA_BLOCK ? FASTARIA_ERR_TAG_LENGTH : add_up_room(job, part);
+}
+
+/* ---- Checking ---- */
+
+/* CBC needs only the `cipher` of `ready`. */
+static int use_key(const struct fa_batch_job *job, struct fa_gcm *ready)
+{
+    const int direction = encrypts(job->operation) ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT;
+    if (!is_gcm(job->operation))
+        return fa_cipher_of(job->key, direction, &ready->cipher);
+    FA_TRY(fa_gcm_of(job->key, FA_KIND_GCM_KEY, ready));
+    return fa_gcm_check_tag_length(ready, frame_of(job).tag);
+}
+
+struct region {
+    const void *start;
+    size_t len;
+};
+
+static struct region offsets_region(const void *offsets, uint32_t layout, size_t count)
+{
+    return (struct region){offsets,
+                           fa_has_offsets(layout) ? (count + 1) * fa_offset_size(layout) : 0};
+}
+
+static bool outputs_overlap(const struct fa_batch_job *job, const fastaria_batch_output *out,
+                            size_t room)
+{
+    enum { OUTPUTS = 3 };
+    const fastaria_batch *batch = job->batch;
+    const fastaria_column ivs = reads_ivs(job) ? batch->ivs : (fastaria_column){0};
+    const size_t count = batch->count;
+    const struct region regions[] = {
+        {out->data, room},
+        offsets_region(out->offsets, out->layout, count),
+        {out->status, out->status ? count : 0},
+        {batch->records.data, batch->records.data_len},
+        offsets_region(batch->records.offsets, batch->records.layout, count),
+        {ivs.data, ivs.data_len},
+        offsets_region(ivs.offsets, ivs.layout, count),
+        {batch->aad.data, batch->aad.data_len},
+        offsets_region(batch->aad.offsets, batch->aad.layout, count),
+        {batch->validity, batch->validity ? (batch->validity_offset + count + 7) / 8 : 0},
+    };
+    for (size_t i = 0; i < OUTPUTS; i++)
+        for (size_t j = i + 1; j < FA_COUNT(regions); j++)
+            if (fa_overlap(regions[i].start, regions[i].len, regions[j].start, regions[j].len))
+                return true;
+    return false;
+}
+
+int fastaria_private_batch_check(const struct fa_batch_job *job, const fastaria_batch_output *out,
+                                 size_t room)
+{
+    struct fa_gcm key;
+    FA_TRY(use_key(job, &key));
+    const bool repeats_nonce = job->operation == FASTARIA_BATCH_GCM_SEAL && job->batch->count > 1 &&
+                               job->batch->ivs.layout == FASTARIA_COLUMN_SHARED;
+    if (repeats_nonce || !out || fa_missing(out->data, out->room) || !out->offsets ||
+        !fa_has_offsets(out->layout) || out->flags || out->reserved[0] || out->reserved[1])
+        return FASTARIA_ERR_ARGUMENT;
+    if (room > (out->layout == FASTARIA_COLUMN_OFFSETS32 ? INT32_MAX : MAX_BYTES))
+        return FASTARIA_ERR_LIMIT;
+    if (out->room < room)
+        return FASTARIA_ERR_NO_ROOM;
+    return outputs_overlap(job, out, room) ? FASTARIA_ERR_OVERLAP : FASTARIA_OK;
+}
+
+/* ---- Running ---- */
+
+int fastaria_private_batch_run(const struct fa_batch_job *job, const fastaria_batch_output *out,
+                               struct fa_batch_part *part)
+{
+    struct fa_gcm key;
+    FA_TRY(use_key(job, &key));
+
+    /* Stands in for empty buffers, since C allows no arithmetic on NULL. */
+    uint8_t nothing[1];
+    struct fa_rows rows = {*job->batch, frame_of(job), job->label, job->first_iv_row,
+                           part->end_row};
+    fastaria_column *columns[] = {&rows.batch.records, &rows.batch.ivs, &rows.batch.aad};
+    for (size_t i = 0; i < FA_COUNT(columns); i++)
+        if (!columns[i]->data)
+            columns[i]->data = nothing;
+    uint8_t *data = out->data ? out->data : nothing;
+    struct fa_sink sink = {.next = data + part->start,
+                           .end = data + part->start + part->room,
+                           .data = data,
+                           .offsets = out->offsets,
+                           .status = out->status,
+                           .layout = out->layout,
+                           .row = part->first_row};
+
+    if (job->operation == FASTARIA_BATCH_CBC_ENCRYPT)
+        fa_batch_cbc_encrypt(key.cipher, &rows, &sink);
+    else if (job->operation == FASTARIA_BATCH_CBC_DECRYPT)
+        fa_batch_cbc_decrypt(key.cipher, &rows, &sink);
+    else if (job->operation == FASTARIA_BATCH_GCM_SEAL)
+        fa_batch_gcm_seal(&key, &rows, &sink);
+    else
+        fa_batch_gcm_open(&key, &rows, &sink);
+    part->len = (size_t)(sink.next - data) - part->start;
+    part->failed = sink.failed;
+    return FASTARIA_OK;
+}
+
+static void move_part(const fastaria_batch_output *out, const struct fa_batch_part *part, size_t to)
+{
+    void *offsets = out->offsets;
+    const uint32_t layout = out->layout;
+    const size_t gap = part->start - to;
+    fa_move(out->data + to, out->data + part->start, part->len);
+    for (size_t i = part->first_row + 1, end = part->end_row; i <= end; i++)
+        fa_set_offset(offsets, layout, i, fa_offset_at(offsets, layout, i) - gap);
+}
+
+int fastaria_private_batch_finish(fastaria_batch_output *out, const struct fa_batch_part *parts,
+                                  size_t count)
+{
+    size_t len = 0;
+    size_t room = 0;
+    out->failed = 0;
+    fa_set_offset(out->offsets, out->layout, 0, 0);
+    for (const struct fa_batch_part *part = parts; part < parts + count; part++) {
+        if (part->start != len)
+            move_part(out, part, len);
+        len += part->len;
+        room += part->room;
+        out->failed += part->failed;
+    }
+    /* So that no copy of a record is left there, and every byte is the same however it was split.
+     */
+    if (room > len)
+        fa_fill(out->data + len, 0, room - len);
+    out->len = len;
+    return out->failed > 0 ? FASTARIA_ERR_ROWS : FASTARIA_OK;
+}
+
+/* ---- On one thread ---- */
+
+static int measure_all(const struct fa_batch_job *job, struct fa_batch_part *all)
+{
+    FA_TRY(fa_check_given(job->batch));
+    *all = (struct fa_batch_part){.end_row = job->batch->count};
+    return fastaria_private_batch_measure(job, all);
+}
+
+int fastaria_batch_room(int operation, const fastaria_batch *batch, size_t *room)
+{
+    const struct fa_batch_job job = {.operation = operation, .batch = batch};
+    struct fa_batch_part all;
+    FA_TRY(fa_check_given(room));
+    FA_TRY(measure_all(&job, &all));
+    *room = all.room;
+    return FASTARIA_OK;
+}
+
+static int run_all(int operation, const void *key, fastaria_batch_output *out,
+                   const fastaria_batch *batch)
+{
+    const struct fa_batch_job job = {.operation = operation, .key = key, .batch = batch};
+    struct fa_batch_part all;
+    FA_TRY(measure_all(&job, &all));
+    FA_TRY(fastaria_private_batch_check(&job, out, all.room));
+    FA_TRY(fastaria_private_batch_run(&job, out, &all));
+    return fastaria_private_batch_finish(out, &all, 1);
+}
+
+int fastaria_batch_cbc_encrypt(const fastaria_key *key, fastaria_batch_output *out,
+                               const fastaria_batch *batch)
+{
+    return run_all(FASTARIA_BATCH_CBC_ENCRYPT, key, out, batch);
+}
+
+int fastaria_batch_cbc_decrypt(const fastaria_key *key, fastaria_batch_output *out,
+                               const fastaria_batch *batch)
+{
+    return run_all(FASTARIA_BATCH_CBC_DECRYPT, key, out, batch);
+}
+
+int fastaria_batch_gcm_seal(const fastaria_gcm_key *key, fastaria_batch_output *out,
+                            const fastaria_batch *batch)
+{
+    return run_all(FASTARIA_BATCH_GCM_SEAL, key, out, batch);
+}
+
+int fastaria_batch_gcm_open(const fastaria_gcm_key *key, fastaria_batch_output *out,
+                            const fastaria_batch *batch)
+{
+    return run_all(FASTARIA_BATCH_GCM_OPEN, key, out, batch);
+}
