@@ -208,10 +208,10 @@ static void try_random_tables(oracle_fn *oracle, size_t rounds)
     /* Around the lanes of CBC and the groups of GCM. */
     static const size_t counts[] = {0, 1, 2, 3, 17, 191, 192, 193, 255, 256, 257, 700};
     for (size_t i = 0; i < rounds * FA_COUNT(counts); i++)
-        FOR_EACH_ENCRYPTION(operation)
-    if (test_sampled())
-        there_and_back(varied_table(operation, counts[i % FA_COUNT(counts)]), oracle, one_in(2),
-                       check_everywhere);
+        FOR_EACH_ENCRYPTION (operation)
+            if (test_sampled())
+                there_and_back(varied_table(operation, counts[i % FA_COUNT(counts)]), oracle,
+                               one_in(2), check_everywhere);
 }
 
 void test_batches_equal_single_calls(void)
@@ -228,8 +228,7 @@ void test_batches_equal_openssl(void)
  * that shares a stage. */
 void test_batches_of_every_length(void)
 {
-    FOR_EACH_ENCRYPTION(operation)
-    {
+    FOR_EACH_ENCRYPTION (operation) {
         for (size_t len = 0; len <= 150; len++)
             there_and_back(table_random(operation, 1 + len % 3, len, len), by_single_calls, false,
                            check_everywhere);
@@ -251,8 +250,7 @@ static void check_on_threads(const struct table *table)
 
 void test_batches_on_threads(void)
 {
-    FOR_EACH_ENCRYPTION(operation)
-    {
+    FOR_EACH_ENCRYPTION (operation) {
         for (size_t i = 0; i < 6; i++)
             there_and_back(varied_table(operation, i < 2 ? i : 9000 + random_below(9000)),
                            by_single_calls, i % 2, check_on_threads);
