@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# slow: libfastaria on AArch64 under qemu-user, its CPU detection, and its build for macOS
+# slow: libfastaria on 64- and 32-bit Arm under qemu-user, its CPU detection, and its build for macOS
 
 # shellcheck source=tests/core/rigs.sh
 source tests/core/rigs.sh
-need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user clang-19 lld-19 llvm-19
+need gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross \
+    qemu-user clang-19 lld-19 llvm-19
 
 # The oldest CPU with these instructions, so that anything newer traps.
 qemu=(qemu-aarch64 -cpu cortex-a53)
@@ -44,3 +45,9 @@ check "detection on macOS, against a stand-in" detects -D__APPLE__ -Itests/arm/m
 check_fails "a detection that does not ask is caught" "found 1, not 0" detects
 check "the library builds for macOS" builds_for_macos
 check "bench/arm/run gives its table" estimates
+
+# Without NEON, `portable` takes its narrowest slices and its 32-bit GHASH, as on a Cortex-M.
+test_build arm32 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=arm \
+    -DCMAKE_C_COMPILER=arm-linux-gnueabihf-gcc -DFASTARIA_CORE_ONLY=ON -DCMAKE_EXE_LINKER_FLAGS=-static
+check "32-bit Arm passes a sample of the tests" \
+    run_tests 3 "portable table" qemu-arm "$builds/arm32/bin/core-tests"
