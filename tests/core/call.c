@@ -104,7 +104,7 @@ static int run_padded(struct call *c, const fastaria_key *key)
     return status;
 }
 
-int call_run(struct call *call, const union any_key *key)
+int call_run(struct call *call, const void *key)
 {
 #define EITHER(encrypt, decrypt, ...)                                                              \
     (call->direction == FASTARIA_ENCRYPT ? fastaria_##encrypt(__VA_ARGS__)                         \
@@ -114,35 +114,33 @@ int call_run(struct call *call, const union any_key *key)
     uint8_t *out = call->out.data;
     switch (call->mode) {
     case MODE_ECB:
-        return EITHER(ecb_encrypt, ecb_decrypt, &key->plain, out, BYTES(in));
+        return EITHER(ecb_encrypt, ecb_decrypt, key, out, BYTES(in));
     case MODE_CBC:
-        return EITHER(cbc_encrypt, cbc_decrypt, &key->plain, iv, out, BYTES(in));
+        return EITHER(cbc_encrypt, cbc_decrypt, key, iv, out, BYTES(in));
     case MODE_CBC_PKCS7:
-        return run_padded(call, &key->plain);
+        return run_padded(call, key);
     case MODE_CFB1:
-        return EITHER(cfb_encrypt, cfb_decrypt, &key->plain, 1, iv, out, BYTES(in));
+        return EITHER(cfb_encrypt, cfb_decrypt, key, 1, iv, out, BYTES(in));
     case MODE_CFB8:
-        return EITHER(cfb_encrypt, cfb_decrypt, &key->plain, 8, iv, out, BYTES(in));
+        return EITHER(cfb_encrypt, cfb_decrypt, key, 8, iv, out, BYTES(in));
     case MODE_CFB128:
-        return EITHER(cfb_encrypt, cfb_decrypt, &key->plain, 128, iv, out, BYTES(in));
+        return EITHER(cfb_encrypt, cfb_decrypt, key, 128, iv, out, BYTES(in));
     case MODE_OFB:
-        return fastaria_ofb_crypt(&key->plain, iv, out, BYTES(in));
+        return fastaria_ofb_crypt(key, iv, out, BYTES(in));
     case MODE_CTR:
-        return fastaria_ctr_crypt(&key->plain, iv, 0, out, BYTES(in));
+        return fastaria_ctr_crypt(key, iv, 0, out, BYTES(in));
     case MODE_GCM:
-        return EITHER(gcm_seal, gcm_open, &key->gcm, BYTES(iv), BYTES(aad), out, BYTES(in),
-                      BYTES(tag));
+        return EITHER(gcm_seal, gcm_open, key, BYTES(iv), BYTES(aad), out, BYTES(in), BYTES(tag));
     case MODE_CCM:
-        return EITHER(ccm_seal, ccm_open, &key->plain, BYTES(iv), BYTES(aad), out, BYTES(in),
-                      BYTES(tag));
+        return EITHER(ccm_seal, ccm_open, key, BYTES(iv), BYTES(aad), out, BYTES(in), BYTES(tag));
     case MODE_CMAC:
-        return EITHER(cmac, cmac_verify, &key->plain, BYTES(in), BYTES(tag));
+        return EITHER(cmac, cmac_verify, key, BYTES(in), BYTES(tag));
     case MODE_KW:
-        return EITHER(kw_wrap, kw_unwrap, &key->plain, out, &call->out.len, BYTES(in));
+        return EITHER(kw_wrap, kw_unwrap, key, out, &call->out.len, BYTES(in));
     case MODE_KWP:
-        return EITHER(kwp_wrap, kwp_unwrap, &key->plain, out, &call->out.len, BYTES(in));
+        return EITHER(kwp_wrap, kwp_unwrap, key, out, &call->out.len, BYTES(in));
     default:
-        return EITHER(xts_encrypt, xts_decrypt, &key->xts, iv, out, BYTES(in));
+        return EITHER(xts_encrypt, xts_decrypt, key, iv, out, BYTES(in));
     }
 }
 

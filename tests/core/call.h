@@ -40,7 +40,8 @@ int key_for(union any_key *key, const struct vector *vector);
 struct call call_for(const struct vector *vector, int direction, enum placement placement,
                      bool in_place);
 
-int call_run(struct call *call, const union any_key *key);
+/* `key` is of the mode's kind. */
+int call_run(struct call *call, const void *key);
 
 /* Runs the call that call_for() last made, and fails unless the result is the vector's, and nothing
  * else was written. */

@@ -60,6 +60,8 @@ DEFINE_EMULATE(512)
 #define _mm512_aesdec_epi128(a, b) emulate512(AESDEC, a, b, 0)
 #define _mm512_aesdeclast_epi128(a, b) emulate512(AESDECLAST, a, b, 0)
 
+typedef unsigned char __mmask8;
+
 /* Masked moves touch no word that the mask leaves out. */
 static inline void copy_words(void *to, const void *from, unsigned mask)
 {

@@ -13,7 +13,7 @@ static void print_row(const struct fa_backend *row)
         const char *extensions;
     } names[] = {
         {FA_CPU_AES, "+aes+pclmul"},
-        {FA_CPU_AVX, "+avx+popcnt"},
+        {FA_CPU_AVX, "+popcnt+avx"},
         {FA_CPU_AVX2, "+avx2"},
         {FA_CPU_AVX512, "+avx512f+avx512bw+avx512dq+avx512vl"},
         {FA_CPU_VAES, "+vaes+vpclmulqdq"},
