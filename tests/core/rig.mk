@@ -18,6 +18,7 @@ isa_flags = $(ISA_$(notdir $*))
 ifdef EMULATED
 sources := $(filter-out src/backend/cpu.c,$(sources)) $(addprefix tests/core/emulated/,cpu.c instructions.c)
 isa_flags = -isystem tests/core/emulated -DVEC_NO_PINS
+override FLAGS += -DSIMDE_NO_CHECK_IMMEDIATE_CONSTANT
 endif
 
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
