@@ -132,9 +132,9 @@ const cli_command cli_decrypt = {
                    "the first part of a damaged file, so check the exit status.\n"
                    "With --offset and --length, only that part is read and verified. That also "
                    "recovers the data on either side of a damaged place.",
-    .examples = "fastaria decrypt -k backup.key -o report.pdf report.pdf.aria\n"
+    .examples = "fastaria decrypt -k backup.key -o restored.pdf report.pdf.aria\n"
                 "# One megabyte from the middle, without reading the rest\n"
-                "fastaria decrypt -k backup.key --offset 40G --length 1M -o part disk.aria\n"
+                "fastaria decrypt -k backup.key --offset 40G --length 1M -o part documents.aria\n"
                 "# Check a backup\n"
                 "fastaria decrypt -k backup.key -o /dev/null documents.aria",
     .options = decrypt_options,

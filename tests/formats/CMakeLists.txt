@@ -1,0 +1,12 @@
+if(NOT TARGET fastaria_host_static OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
+# Inputs and outputs in memory, for these programs and the fuzzers.
+add_library(test_memory_files STATIC memory_files.c)
+target_link_libraries(test_memory_files PUBLIC fastaria_host_static test_support)
+
+foreach(name pipeline sealed)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_memory_files)
+endforeach()

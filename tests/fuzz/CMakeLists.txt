@@ -1,0 +1,30 @@
+# Each fuzz_NAME.c is a libFuzzer target, which starts from the files in seeds/NAME/. The `fuzz`
+# suite builds them with FASTARIA_FUZZ; other builds only compile them.
+if(NOT TARGET test_memory_files)
+  return()
+endif()
+option(FASTARIA_FUZZ "Link the fuzzers; needs clang and -fsanitize=fuzzer-no-link" OFF)
+
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${sources})
+  get_filename_component(fuzzer ${source} NAME_WE)
+  if(FASTARIA_FUZZ)
+    add_executable(${fuzzer} ${source})
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${fuzzer} OBJECT ${source})
+  endif()
+  target_include_directories(${fuzzer} PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+  target_link_libraries(${fuzzer} PRIVATE test_memory_files)
+  add_dependencies(fuzzers ${fuzzer})
+endforeach()
+target_sources(fuzz_args PRIVATE ${PROJECT_SOURCE_DIR}/cli/args.c)
+
+# The unrolled kernels parse nothing, take long to instrument, and have the `sanitizers` suite.
+if(FASTARIA_FUZZ)
+  file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/aria/*.c ${PROJECT_SOURCE_DIR}/src/aes/*.c
+       ${PROJECT_SOURCE_DIR}/src/*/x86/*.c ${PROJECT_SOURCE_DIR}/src/*/arm/*.c)
+  set_source_files_properties(${kernels} TARGET_DIRECTORY fastaria_core
+                              PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-g0")
+endif()

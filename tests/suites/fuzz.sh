@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# slow: a short seeded run of each parser's fuzzer, and the formats and commands under ASan and UBSan
+
+need "${build_packages[@]}" ninja-build clang-19 libclang-rt-19-dev libomp-19-dev mount util-linux
+need_python pytest
+
+folder=$builds/fuzz
+quietly cmake -S . -B "$folder" -G Ninja -DFASTARIA_TESTS=ON -DFASTARIA_FUZZ=ON -DCMAKE_C_COMPILER=clang-19 \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+quietly cmake --build "$folder" -j "$jobs" --target fuzzers fastaria_cli cli_faults test_pipeline test_sealed
+PATH=$folder/bin:$PATH
+
+# A status of their own, since many tests expect 1.
+export ASAN_OPTIONS=exitcode=86 UBSAN_OPTIONS=exitcode=86
+
+# For a longer search: FASTARIA_FUZZ_RUNS=10000000 scripts/test fuzz
+for source in tests/fuzz/fuzz_*.c; do
+    fuzzer=$(basename "$source" .c)
+    mkdir "$scratch/$fuzzer"
+    corpora=("$scratch/$fuzzer")
+    [[ ! -d tests/fuzz/seeds/${fuzzer#fuzz_} ]] || corpora+=("tests/fuzz/seeds/${fuzzer#fuzz_}/")
+    check "$fuzzer" "$fuzzer" -seed=1 -runs="${FASTARIA_FUZZ_RUNS:-10000}" -timeout=20 -malloc_limit_mb=64 \
+        -artifact_prefix="$folder/" "${corpora[@]}"
+done
+
+check "the pipeline, sanitized" test_pipeline
+check "the C API of sealed files, sanitized" test_sealed
+check_pytest "the commands, sanitized" --basetemp "$scratch/py" tests/cli/test_{sealed,secrets,nothing_lost}.py
