@@ -43,7 +43,6 @@ struct bench_data {
     uint8_t key[64];
     uint8_t *in;
     uint8_t *out;
-    uint8_t *tags;    /* 16 bytes a record */
     uint8_t *ivs;     /* 16 bytes a record */
     int32_t *offsets; /* of the records in `in` */
     int32_t *out_offsets;

@@ -27,7 +27,6 @@ const struct bench_data *bench_data(void)
         return &data;
     data.in = buffer();
     data.out = buffer();
-    data.tags = cli_allocate(BENCH_RECORDS, 16);
     data.ivs = cli_allocate(BENCH_RECORDS, 16);
     data.offsets = cli_allocate(BENCH_RECORDS + 1, sizeof *data.offsets);
     data.out_offsets = cli_allocate(BENCH_RECORDS + 1, sizeof *data.out_offsets);

@@ -4,6 +4,8 @@
 
 #include "backend/search.h"
 
+#include <fastaria/batch.h>
+
 #include <string.h>
 
 struct subject {
@@ -27,6 +29,30 @@ static int search(const struct subject *s)
     return result == FASTARIA_ERR_NOT_FOUND ? FASTARIA_OK : result;
 }
 
+static int records(const struct subject *s, bool gcm)
+{
+    const struct bench_data *data = s->data;
+    const size_t count = s->base.work.size;
+    const fastaria_batch batch = {
+        .count = count,
+        .records = {.data = data->in,
+                    .data_len = (size_t)data->offsets[count],
+                    .offsets = data->offsets,
+                    .layout = FASTARIA_COLUMN_OFFSETS32},
+        .ivs = {.data = data->ivs,
+                .data_len = count * 16,
+                .width = gcm ? 12 : 16,
+                .layout = FASTARIA_COLUMN_FIXED},
+    };
+    fastaria_batch_output out = {.data = data->out,
+                                 .room = BENCH_MAX_BYTES,
+                                 .offsets = data->out_offsets,
+                                 .status = data->statuses,
+                                 .layout = FASTARIA_COLUMN_OFFSETS32};
+    return gcm ? fastaria_batch_gcm_seal(&s->gcm, &out, &batch)
+               : fastaria_batch_cbc_encrypt(&s->key, &out, &batch);
+}
+
 static int call(struct subject *s)
 {
     const struct bench_work *work = &s->base.work;
@@ -44,14 +70,14 @@ static int call(struct subject *s)
     case BENCH_CBC_DECRYPT:
         return fastaria_cbc_decrypt(&s->key, s->iv, out, in, work->size);
     case BENCH_GCM:
-        return fastaria_gcm_seal(&s->gcm, s->iv, 12, NULL, 0, out, in, work->size, s->data->tags,
+        return fastaria_gcm_seal(&s->gcm, s->iv, 12, NULL, 0, out, in, work->size, out + work->size,
                                  16);
     case BENCH_XTS:
         return fastaria_xts_encrypt_sectors(&s->xts, 0, 1, work->sector, out, in, work->size);
     case BENCH_SEARCH:
         return search(s);
     default:
-        return FASTARIA_ERR_ARGUMENT;
+        return records(s, work->operation == BENCH_GCM_RECORDS);
     }
 }
 

@@ -89,12 +89,12 @@ static bool run_records(struct subject *s, bool gcm)
     const struct bench_data *data = s->data;
     uint8_t *out = data->out;
     for (size_t i = 0; i < s->base.work.size; i++) {
-        const int written = message(
-            s, data->ivs + i * (gcm ? 12 : 16), out, data->in + data->offsets[i],
-            (size_t)(data->offsets[i + 1] - data->offsets[i]), gcm ? data->tags + 16 * i : NULL);
+        const size_t len = (size_t)(data->offsets[i + 1] - data->offsets[i]);
+        const int written = message(s, data->ivs + i * (gcm ? 12 : 16), out,
+                                    data->in + data->offsets[i], len, gcm ? out + len : NULL);
         if (written < 0)
             return false;
-        out += written;
+        out += written + (gcm ? 16 : 0);
     }
     return true;
 }
@@ -119,7 +119,8 @@ static bool run(struct bench_subject *subject)
     case BENCH_KEY_SETUP:
         return restart(s, data->key, NULL);
     case BENCH_GCM:
-        return message(s, data->ivs, data->out, data->in, subject->work.size, data->tags) >= 0;
+        return message(s, data->ivs, data->out, data->in, subject->work.size,
+                       data->out + subject->work.size) >= 0;
     case BENCH_XTS:
         return run_sectors(s);
     case BENCH_CBC_RECORDS:
