@@ -8,7 +8,9 @@
 
 #define FA_INLINE static inline __attribute__((__always_inline__, __unused__))
 #define FA_NOINLINE __attribute__((__noinline__))
+#ifndef FA_UNROLL /* empty in instrumented builds, which otherwise take minutes to compile */
 #define FA_UNROLL _Pragma("GCC unroll 64")
+#endif
 #define FA_NO_UNROLL _Pragma("GCC unroll 1")
 #define FA_PASTE(a, b) FA_PASTE_EXPANDED(a, b)
 #define FA_PASTE_EXPANDED(a, b) a##b
