@@ -11,13 +11,13 @@ include src/isa.mk
 ISAS = %
 isa_sources := $(foreach file,$(wildcard src/*/x86/*.c),\
                  $(if $(filter $(ISAS),$(basename $(notdir $(file)))),$(file)))
-sources := $(isa_sources) $(wildcard $(patsubst %,src/%/*.c,base aria aes ghash backend modes)) \
+sources := $(isa_sources) $(wildcard $(patsubst %,src/%/*.c,base aria aes ghash backend modes modes/*)) \
            $(wildcard tests/support/*.c) tests/core/call.c
 isa_flags = $(ISA_$(notdir $*))
 
 ifdef EMULATED
 sources := $(filter-out src/backend/cpu.c,$(sources)) $(addprefix tests/core/emulated/,cpu.c instructions.c)
-isa_flags = -isystem tests/core/emulated -DVEC_NO_PINS
+isa_flags = -isystem tests/core/emulated -DVEC_NO_PINS -DFA_UNROLL=
 override FLAGS += -DSIMDE_NO_CHECK_IMMEDIATE_CONSTANT
 endif
 
@@ -44,4 +44,4 @@ $(OUT)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(compile)
 
--include $(wildcard $(OUT)/*/*/*.d $(OUT)/*/*/*/*.d)
+-include $(patsubst %.o,%.d,$(shell find $(OUT) -name "*.o"))

@@ -6,6 +6,8 @@
 #include "core/call.h"
 #include "modes/private.h"
 
+#include <fastaria/batch.h>
+
 #include <string.h>
 
 static union any_key key;
@@ -172,8 +174,72 @@ static void test_padding(void)
     }
 }
 
+enum { ROWS = 150, DAMAGED_ROW = 77, BATCH_ROOM = 1 << 14 };
+
+struct column {
+    uint8_t data[BATCH_ROOM];
+    int32_t offsets[ROWS + 1];
+};
+
+static int run_batch(enum mode mode, int direction, size_t iv_len, struct column *to,
+                     struct column *from)
+{
+    static const uint8_t public_bytes[16 * ROWS];
+    int8_t status[ROWS];
+    const fastaria_column ivs = {public_bytes, iv_len * ROWS, .width = iv_len,
+                                 .layout = FASTARIA_COLUMN_FIXED};
+    const fastaria_batch batch = {
+        .count = ROWS,
+        .records = {from->data, BATCH_ROOM, from->offsets, .layout = FASTARIA_COLUMN_OFFSETS32},
+        .ivs = ivs,
+        .aad = mode == MODE_GCM ? ivs : (fastaria_column){0},
+    };
+    fastaria_batch_output out = {to->data, BATCH_ROOM, to->offsets, status,
+                                 .layout = FASTARIA_COLUMN_OFFSETS32};
+    const bool encrypt = direction == FASTARIA_ENCRYPT;
+    TAINT(from->data, BATCH_ROOM);
+    if (mode == MODE_GCM)
+        return (encrypt ? fastaria_batch_gcm_seal : fastaria_batch_gcm_open)(&key.gcm, &out,
+                                                                             &batch);
+    return (encrypt ? fastaria_batch_cbc_encrypt : fastaria_batch_cbc_decrypt)(&key.plain, &out,
+                                                                               &batch);
+}
+
+/* Short records and one long one, which is damaged before it is decrypted. */
+static void run_column(enum mode mode, size_t iv_len)
+{
+    static struct column plain;
+    static struct column sealed;
+    static struct column opened;
+    struct vector vector = vector_random(mode, 0);
+    test_context("a batch in %s, with IVs of %zu bytes", mode_names[mode], iv_len);
+    random_fill(plain.data, BATCH_ROOM);
+    for (size_t i = 0; i < ROWS; i++)
+        plain.offsets[i + 1] = plain.offsets[i] + (i == DAMAGED_ROW ? 1500 : (int)random_below(70));
+
+    FOR_EACH_BACKEND (backend) {
+        make_key(&vector);
+        CHECK_OK(run_batch(mode, FASTARIA_ENCRYPT, iv_len, &sealed, &plain));
+        sealed.data[sealed.offsets[DAMAGED_ROW + 1] - 17] ^= 0x40;
+        CHECK_INT(run_batch(mode, FASTARIA_DECRYPT, iv_len, &opened, &sealed), FASTARIA_ERR_ROWS);
+        CHECK_INT(opened.offsets[ROWS], plain.offsets[ROWS] - 1500);
+        UNTAINT(plain.data, BATCH_ROOM);
+        const size_t len = (size_t)plain.offsets[DAMAGED_ROW];
+        check_result((struct bytes){opened.data, len}, (struct bytes){plain.data, len});
+    }
+    vector_free(&vector);
+}
+
+static void test_batches(void)
+{
+    run_column(MODE_CBC, 16);
+    run_column(MODE_GCM, 12);
+    run_column(MODE_GCM, 13);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test tests[] = {{"modes", test_modes}, {"padding", test_padding}};
+    static const struct test tests[] = {
+        {"modes", test_modes}, {"padding", test_padding}, {"batches", test_batches}};
     return test_main(argc, argv, tests, FA_COUNT(tests));
 }

@@ -161,6 +161,6 @@ void test_dispatch(void)
     FOR_EACH_MODE(mode)
     check_routes(mode);
     FOR_EACH_BACKEND (backend)
-        CHECK_OK(0 /* SELFTEST */);
+        CHECK_OK(fastaria_selftest());
     CHECK(strcmp(fastaria_version(), FASTARIA_VERSION) == 0);
 }

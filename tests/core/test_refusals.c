@@ -257,7 +257,7 @@ static void check_descriptions(void)
     const char *unknown = fastaria_strerror(-1000);
     CHECK(unknown && fastaria_strerror(INT32_MIN) && fastaria_strerror(INT32_MAX));
     for (int code = FASTARIA_OK; code >= FASTARIA_ERR_NOT_FOUND; code--) {
-        if (code < FASTARIA_ERR_BACKEND && code > FASTARIA_ERR_MEMORY)
+        if (code < FASTARIA_ERR_ROWS && code > FASTARIA_ERR_MEMORY)
             continue;
         test_context("code %d", code);
         CHECK(strcmp(fastaria_strerror(code), unknown) != 0);

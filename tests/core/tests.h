@@ -11,8 +11,9 @@
 #define CORE_TESTS(X)                                                                              \
     X(vectors)                                                                                     \
     X(differential)                                                                                \
-    X(known_faults) X(seeking) X(streams) X(sectors) X(limits) X(refusals) X(forgeries) X(keys)    \
-        X(search) X(dispatch) X(residue)
+    X(known_faults)                                                                                \
+    X(seeking) X(streams) X(sectors) X(limits) X(refusals) X(forgeries) X(keys) X(search)          \
+        X(dispatch) X(residue)
 
 #define DECLARE_TEST(name) void test_##name(void);
 CORE_TESTS(DECLARE_TEST)

@@ -10,6 +10,6 @@ backends=$(native_backends)
 ran natively "$backends"
 for cc in gcc clang-19; do
     rig "asan-$cc" core-tests CC="$cc" FLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" \
-        ISAS="$(isas_for "$backends")"
+        LIBRARY_FLAGS=-DFA_UNROLL= ISAS="$(isas_for "$backends")"
     check "$cc" run_tests 30 "$backends" "$builds/rig-asan-$cc/core-tests"
 done
