@@ -78,9 +78,10 @@ have_vectors() {
 }
 
 # test_build NAME [CMAKE_ARGUMENT...]: a build with the test programs, and warnings as errors.
+# It leaves out the CUDA kernels, which take long to compile and have their own suite.
 test_build() {
     need ninja-build
-    build "$@" -G Ninja -DFASTARIA_TESTS=ON -DFASTARIA_WERROR=ON
+    build "$@" -G Ninja -DFASTARIA_TESTS=ON -DFASTARIA_WERROR=ON -DFASTARIA_CUDA=OFF
 }
 
 # main_build: the ordinary build, which most suites share. Its programs go first on PATH.

@@ -1,6 +1,7 @@
 /* The modes whose blocks are independent: ECB, CTR and XTS, on a device or on threads. */
 #include "engine/engine.h"
 #include "engine/error.h"
+#include "engine/gpu/gpu.h"
 #include "modes/check.h"
 
 /* Pieces are whole batches of the widest kernel, unless they are sectors. */
@@ -110,14 +111,20 @@ int fastaria_engine_ecb_decrypt(fastaria_engine *engine, const fastaria_key *key
     return run(engine, key, job_of(FA_DEVICE_ECB, FASTARIA_DECRYPT, out, in, len));
 }
 
-int fastaria_engine_ctr_crypt(fastaria_engine *engine, const fastaria_key *key,
-                              const uint8_t counter[16], uint64_t byte_offset, uint8_t *out,
-                              const uint8_t *in, size_t len)
+static struct fa_device_job ctr_job(const uint8_t counter[16], uint64_t byte_offset, uint8_t *out,
+                                    const uint8_t *in, size_t len)
 {
     struct fa_device_job job = job_of(FA_DEVICE_CTR, FASTARIA_ENCRYPT, out, in, len);
     job.iv = counter;
     job.byte_offset = byte_offset;
-    return run(engine, key, job);
+    return job;
+}
+
+int fastaria_engine_ctr_crypt(fastaria_engine *engine, const fastaria_key *key,
+                              const uint8_t counter[16], uint64_t byte_offset, uint8_t *out,
+                              const uint8_t *in, size_t len)
+{
+    return run(engine, key, ctr_job(counter, byte_offset, out, in, len));
 }
 
 static struct fa_device_job unit_job(int direction, const uint8_t tweak[16], uint8_t *out,
@@ -170,4 +177,61 @@ int fastaria_engine_xts_decrypt_sectors(fastaria_engine *engine, const fastaria_
 {
     return run(engine, key,
                sectors_job(FASTARIA_DECRYPT, first_tweak, tweak_step, sector_size, out, in, len));
+}
+
+/* ---- The same jobs, on a CUDA device's own memory ---- */
+
+static int queue(fastaria_engine *engine, void *stream, const void *key, struct fa_device_job job)
+{
+    FA_TRY(fa_pass_on(prepare(&job, key)));
+    return fa_gpu_queue(engine, stream, &job);
+}
+
+int fastaria_cuda_ecb_encrypt(fastaria_engine *engine, void *stream, const fastaria_key *key,
+                              void *out, const void *in, size_t len)
+{
+    return queue(engine, stream, key, job_of(FA_DEVICE_ECB, FASTARIA_ENCRYPT, out, in, len));
+}
+
+int fastaria_cuda_ecb_decrypt(fastaria_engine *engine, void *stream, const fastaria_key *key,
+                              void *out, const void *in, size_t len)
+{
+    return queue(engine, stream, key, job_of(FA_DEVICE_ECB, FASTARIA_DECRYPT, out, in, len));
+}
+
+int fastaria_cuda_ctr_crypt(fastaria_engine *engine, void *stream, const fastaria_key *key,
+                            const uint8_t counter[16], uint64_t byte_offset, void *out,
+                            const void *in, size_t len)
+{
+    return queue(engine, stream, key, ctr_job(counter, byte_offset, out, in, len));
+}
+
+int fastaria_cuda_xts_encrypt(fastaria_engine *engine, void *stream, const fastaria_xts_key *key,
+                              const uint8_t tweak[16], void *out, const void *in, size_t len)
+{
+    return queue(engine, stream, key, unit_job(FASTARIA_ENCRYPT, tweak, out, in, len));
+}
+
+int fastaria_cuda_xts_decrypt(fastaria_engine *engine, void *stream, const fastaria_xts_key *key,
+                              const uint8_t tweak[16], void *out, const void *in, size_t len)
+{
+    return queue(engine, stream, key, unit_job(FASTARIA_DECRYPT, tweak, out, in, len));
+}
+
+int fastaria_cuda_xts_encrypt_sectors(fastaria_engine *engine, void *stream,
+                                      const fastaria_xts_key *key, uint64_t first_tweak,
+                                      uint64_t tweak_step, size_t sector_size, void *out,
+                                      const void *in, size_t len)
+{
+    return queue(engine, stream, key,
+                 sectors_job(FASTARIA_ENCRYPT, first_tweak, tweak_step, sector_size, out, in, len));
+}
+
+int fastaria_cuda_xts_decrypt_sectors(fastaria_engine *engine, void *stream,
+                                      const fastaria_xts_key *key, uint64_t first_tweak,
+                                      uint64_t tweak_step, size_t sector_size, void *out,
+                                      const void *in, size_t len)
+{
+    return queue(engine, stream, key,
+                 sectors_job(FASTARIA_DECRYPT, first_tweak, tweak_step, sector_size, out, in, len));
 }

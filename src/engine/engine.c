@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "engine/error.h"
+#include "engine/gpu/gpu.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -25,17 +26,6 @@ unsigned fa_cpus_allowed(void)
     return count < 1 ? 1 : (unsigned)fa_min((size_t)count, FASTARIA_MAX_THREADS);
 }
 
-static int open_device(struct fa_device **device, const char *name)
-{
-    *device = NULL;
-    if (!name || strcmp(name, "cpu") == 0)
-        return FASTARIA_OK;
-    if (strncmp(name, "cuda", 4) == 0 || strncmp(name, "opencl", 6) == 0)
-        return fa_fail(FASTARIA_ERR_DEVICE, "this build of fastaria has no GPU code");
-    return fa_fail(FASTARIA_ERR_ARGUMENT, "'%s' is not a device: use cpu, cuda[:N] or opencl[:N]",
-                   name);
-}
-
 int fastaria_engine_open(fastaria_engine **engine, const char *device, unsigned threads)
 {
     if (!engine)
@@ -48,11 +38,12 @@ int fastaria_engine_open(fastaria_engine **engine, const char *device, unsigned 
     if (!made)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
     made->threads = threads > 0 ? threads : fa_cpus_allowed();
-    const int code = open_device(&made->device, device);
+    const bool on_cpu = !device || strcmp(device, "cpu") == 0;
+    const int code = on_cpu ? FASTARIA_OK : fa_gpu_open(made, device);
     if (code == FASTARIA_OK)
         *engine = made;
     else
-        free(made);
+        fastaria_engine_close(made);
     return code;
 }
 

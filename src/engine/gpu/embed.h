@@ -1,0 +1,27 @@
+/* Files as arrays, by the assembler, which finds them on the include path. */
+#ifndef FA_ENGINE_GPU_EMBED_H
+#define FA_ENGINE_GPU_EMBED_H
+
+#ifdef __APPLE__
+#define FA_READ_ONLY_SECTION "__TEXT,__const"
+#else
+#define FA_READ_ONLY_SECTION ".rodata"
+#endif
+
+#define FA_FILE(path) ".incbin \"" path "\"\n"
+#define FA_KERNEL_FILE(name) FA_FILE("engine/gpu/kernels/" name)
+
+/* Defines `name`, for this file alone, as the FA_FILEs in `files` and then a NUL. */
+#define FA_EMBED(name, files)                                                                      \
+    extern const char name[] __asm__(#name) __attribute__((visibility("hidden")));                 \
+    __asm__(".pushsection " FA_READ_ONLY_SECTION "\n.balign 16\n" #name ":\n" files                \
+            ".byte 0\n.popsection")
+
+/* What every OpenCL program of ours starts with. */
+#define FA_KERNEL_PRELUDE                                                                          \
+    FA_KERNEL_FILE("params.h")                                                                     \
+    FA_KERNEL_FILE("port.h")                                                                       \
+    FA_KERNEL_FILE("constants.h")                                                                  \
+    FA_KERNEL_FILE("block.h") FA_KERNEL_FILE("aria.h") FA_KERNEL_FILE("aes.h")
+
+#endif

@@ -1,0 +1,10 @@
+/* Every kernel, in the layout that WIDE names. OpenCL gets the same files from ../code.c. */
+
+/* clang-format off */
+#include "block.h"
+#include "aria.h"
+#include "aes.h"
+#include "ecb_ctr.h"
+#include "xts.h"
+#include "search.h"
+/* clang-format on */
