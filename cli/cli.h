@@ -112,6 +112,7 @@ extern const cli_command cli_luks_extract;
 extern const cli_command cli_luks_create;
 extern const cli_command cli_egov_decrypt;
 extern const cli_command cli_egov_encrypt;
+extern const cli_command cli_search;
 extern const cli_command cli_info;
 extern const cli_command cli_selftest;
 extern const cli_command cli_bench;
@@ -186,6 +187,9 @@ cli_secret cli_passphrase(const cli_args *args, bool confirm);
 void cli_progress_start(const char *unit, double done);
 void cli_progress_show(double done, double total); /* `total` is 0 if unknown */
 void cli_progress_erase(void);
+
+/* Where there is no terminal: the same as whole lines, ever rarer, for a job that may take days. */
+void cli_progress_log(double done, double total);
 
 /* ---- One input, one output, and the job between them (transfer.c) ---- */
 

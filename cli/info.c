@@ -3,6 +3,8 @@
 
 #include "backend/cpu.h"
 
+#include <fastaria/gpu.h>
+
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -52,6 +54,53 @@ static void print_features(const char *quote, const char *separator)
     }
 }
 
+static const char *const gpu_apis[] = {"cuda", "opencl"};
+
+#define MAX_DEVICES 64
+
+/* With none, fastaria_last_error() says why. */
+static size_t list_devices(const char *api, fastaria_gpu_info devices[MAX_DEVICES])
+{
+    size_t count = MAX_DEVICES;
+    if (fastaria_gpu_list(api, devices, &count) != FASTARIA_OK)
+        return 0;
+    return count < MAX_DEVICES ? count : MAX_DEVICES;
+}
+
+static void print_devices(void)
+{
+    printf("\nDevices for --device, which are NOT constant-time:\n");
+    for (size_t api = 0; api < sizeof gpu_apis / sizeof *gpu_apis; api++) {
+        fastaria_gpu_info devices[MAX_DEVICES];
+        const size_t count = list_devices(gpu_apis[api], devices);
+        if (count == 0)
+            printf("  %-14s none: %s\n", gpu_apis[api], fastaria_last_error());
+        for (const fastaria_gpu_info *device = devices; device < devices + count; device++) {
+            printf("  %-14s ", device->device);
+            cli_print_inert(stdout, device->name);
+            printf("%s, %u compute units, %.1f GiB\n", device->is_cpu ? " (a CPU)" : "",
+                   (unsigned)device->compute_units, (double)device->memory / (1 << 30));
+        }
+    }
+}
+
+static void print_devices_json(void)
+{
+    const char *before = "";
+    for (size_t api = 0; api < sizeof gpu_apis / sizeof *gpu_apis; api++) {
+        fastaria_gpu_info devices[MAX_DEVICES];
+        const size_t count = list_devices(gpu_apis[api], devices);
+        for (const fastaria_gpu_info *device = devices; device < devices + count; device++) {
+            printf("%s\n    {\"device\": \"%s\", \"name\": ", before, device->device);
+            cli_print_json(stdout, device->name);
+            printf(", \"is_cpu\": %s, \"compute_units\": %u, \"memory\": %llu}",
+                   device->is_cpu ? "true" : "false", (unsigned)device->compute_units,
+                   (unsigned long long)device->memory);
+            before = ",";
+        }
+    }
+}
+
 static void print_text(void)
 {
     printf("fastaria %s\n\nCPU:       ", fastaria_version());
@@ -65,6 +114,7 @@ static void print_text(void)
         printf("  %-14s %s%s\n", name,
                fastaria_backend_is_constant_time(name) ? "constant-time" : "NOT constant-time",
                current && strcmp(name, current) == 0 ? ", in use" : "");
+    print_devices();
 }
 
 static void print_json(void)
@@ -85,6 +135,8 @@ static void print_json(void)
         printf(", \"constant_time\": %s}",
                fastaria_backend_is_constant_time(name) ? "true" : "false");
     }
+    printf("\n  ],\n  \"devices\": [");
+    print_devices_json();
     printf("\n  ]\n}\n");
 }
 
@@ -104,7 +156,8 @@ const cli_command cli_info = {
     .summary = "show what this machine offers",
     .usage = "[--json]",
     .description = "Shows the CPU, the back ends that it can run, which of them are constant-time, "
-                   "and which is in use. The variable FASTARIA_BACKEND chooses another.",
+                   "and which is in use. The variable FASTARIA_BACKEND chooses another. Then the "
+                   "GPUs that CUDA and OpenCL find, or why they find none.",
     .examples = "fastaria info\nfastaria info --json",
     .options = (const cli_option[]){CLI_OPTION_JSON, {0}},
     .run = run,

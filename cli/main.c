@@ -22,6 +22,7 @@ const cli_command *const cli_commands[] = {
     &cli_luks_create,
     &cli_egov_decrypt,
     &cli_egov_encrypt,
+    &cli_search,
     &cli_info,
     &cli_selftest,
     &cli_bench,

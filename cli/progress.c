@@ -7,9 +7,12 @@
 
 #define QUIET_SECONDS 0.3 /* a shorter job shows nothing */
 #define REDRAW_SECONDS 0.09
+#define FIRST_LOG_SECONDS 1.0
+#define LONGEST_LOG_GAP 600.0
 
 static struct {
     const char *unit; /* NULL if nothing is to be drawn */
+    bool on_terminal;
     double done_before;
     double started;
     double next_draw;
@@ -25,7 +28,8 @@ static double now(void)
 
 void cli_progress_start(const char *unit, double done)
 {
-    progress.unit = isatty(STDERR_FILENO) ? unit : NULL;
+    progress.unit = unit;
+    progress.on_terminal = isatty(STDERR_FILENO);
     progress.done_before = done;
     progress.started = now();
     progress.next_draw = progress.started + QUIET_SECONDS;
@@ -59,15 +63,9 @@ static bool in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
-void cli_progress_show(double done, double total)
+static int print_line(double done, double total, double time)
 {
-    const double time = now();
-    if (!progress.unit || time < progress.next_draw || in_background())
-        return;
-    progress.next_draw = time + REDRAW_SECONDS;
     const double rate = (done - progress.done_before) / (time - progress.started);
-
-    (void)fputc('\r', stderr);
     int width = print_amount(done);
     if (total > 0) {
         width += fprintf(stderr, " of ");
@@ -79,9 +77,33 @@ void cli_progress_show(double done, double total)
     width += fprintf(stderr, "/s");
     if (total > done && rate > 0)
         width += print_time_left((total - done) / rate);
+    return width;
+}
+
+void cli_progress_show(double done, double total)
+{
+    const double time = now();
+    if (!progress.unit || !progress.on_terminal || time < progress.next_draw || in_background())
+        return;
+    progress.next_draw = time + REDRAW_SECONDS;
+    (void)fputc('\r', stderr);
+    const int width = print_line(done, total, time);
     (void)fprintf(stderr, "%*s", progress.width > width ? progress.width - width : 0, "");
     (void)fflush(stderr);
     progress.width = width;
+}
+
+void cli_progress_log(double done, double total)
+{
+    const double time = now();
+    const double taken = time - progress.started;
+    if (!progress.unit || progress.on_terminal || taken < FIRST_LOG_SECONDS ||
+        time < progress.next_draw)
+        return;
+    progress.next_draw = time + (taken < LONGEST_LOG_GAP ? taken : LONGEST_LOG_GAP);
+    (void)fputs("fastaria: ", stderr);
+    (void)print_line(done, total, time);
+    (void)fputc('\n', stderr);
 }
 
 void cli_progress_erase(void)
