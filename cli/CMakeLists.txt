@@ -10,6 +10,7 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/bench/*.c)
 add_executable(fastaria_cli ${sources})
+include(${PROJECT_SOURCE_DIR}/bench/gpu/Bench.cmake)
 set_target_properties(fastaria_cli PROPERTIES OUTPUT_NAME fastaria)
 target_include_directories(fastaria_cli PRIVATE . ${PROJECT_SOURCE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(fastaria_cli PRIVATE fastaria_host_static OpenSSL::Crypto ${UTF8PROC_LIBRARY}
