@@ -1,0 +1,11 @@
+if(FASTARIA_CORE_ONLY)
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+add_library(test_device STATIC device.c)
+target_link_libraries(test_device PUBLIC test_support fastaria_host_static Threads::Threads)
+foreach(name modes resident search)
+  add_executable(test_gpu_${name} test_${name}.c)
+  target_link_libraries(test_gpu_${name} PRIVATE test_device)
+endforeach()
