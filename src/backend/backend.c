@@ -8,13 +8,20 @@
 #include <stdlib.h>
 #endif
 
+/* The Linux module leaves out what it never calls. */
+#ifdef FA_WITHOUT_AES
+#define AES_KERNEL(isa) NULL
+#else
+#define AES_KERNEL(isa) &fa_aes_##isa
+#endif
+
 #define ROW(name, needs, constant_time, wide, serial, aes, ghash)                                  \
     {name,                                                                                         \
      needs,                                                                                        \
      constant_time,                                                                                \
      &fa_aria_wide_##wide,                                                                         \
      &fa_aria_serial_##serial,                                                                     \
-     &fa_aes_##aes,                                                                                \
+     AES_KERNEL(aes),                                                                              \
      &fa_ghash_##ghash}
 
 /* Every x86 row uses AES-NI and PCLMULQDQ, for AES and GHASH if not for ARIA. */
@@ -36,7 +43,9 @@ static const struct fa_backend backends[] = {
     ROW("neon-aes", FA_CPU_AES, true, neon_aes, neon_aes, neon_aes, neon_aes),
 #endif
     ROW("portable", 0, true, portable, portable, portable, portable),
+#ifndef FA_WITHOUT_TABLE
     ROW("table", 0, false, table, table, portable, portable),
+#endif
 };
 
 /* Both are 0 until first needed. Threads that race to fill them in compute the same values. */
