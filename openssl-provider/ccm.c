@@ -61,7 +61,8 @@ static bool init(struct fa_evp *evp, const uint8_t *key, const uint8_t *iv, size
         return true;
     c->keyed_nonce_len = c->nonce_len;
     c->keyed_tag_len = c->tag_len;
-    evp->has_key = FA_SUCCEEDS(evp, fastaria_key_init(&c->key, key, evp->cipher->key_len));
+    evp->has_key = FA_SUCCEEDS(
+        evp, fastaria_private_key_init(&c->key, evp->provider->row, key, evp->cipher->key_len));
     return evp->has_key;
 }
 

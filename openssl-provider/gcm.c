@@ -44,7 +44,8 @@ static bool init(struct fa_evp *evp, const uint8_t *key, const uint8_t *iv, size
     /* The stream has the old key. Starting it over could repeat a nonce, if the keys are equal. */
     if (c->state == IN_USE)
         c->state = SPENT;
-    evp->has_key = FA_SUCCEEDS(evp, fastaria_gcm_key_init(&c->key, key, evp->cipher->key_len));
+    evp->has_key = FA_SUCCEEDS(
+        evp, fastaria_private_gcm_key_init(&c->key, evp->provider->row, key, evp->cipher->key_len));
     return evp->has_key;
 }
 

@@ -48,7 +48,8 @@ static bool init(struct fa_evp *evp, const uint8_t *key, const uint8_t *iv, size
         tell(c);
 
     if (key)
-        evp->has_key = FA_SUCCEEDS(evp, fastaria_key_init(&c->key, key, cipher->key_len));
+        evp->has_key = FA_SUCCEEDS(
+            evp, fastaria_private_key_init(&c->key, evp->provider->row, key, cipher->key_len));
     if (!evp->has_key)
         return !key;
     if (!FA_SUCCEEDS(evp, fastaria_stream_init(&c->stream, &c->key, cipher->stream_mode,

@@ -1,5 +1,7 @@
 #include "provider.h"
 
+#include "backend/backend.h"
+
 #include <fastaria/fastaria.h>
 
 #include <openssl/core_names.h>
@@ -48,13 +50,13 @@ static bool give_text(OSSL_PARAM params[], const char *name, const char *text)
 /* The "build info" is the back end, so that `openssl list -providers -verbose` shows it. */
 static int get_params(void *provider, OSSL_PARAM params[])
 {
-    const char *backend = fastaria_backend_current();
+    const struct fa_backend *backend =
+        fa_backend_at((uint32_t)((struct fa_provider *)provider)->row);
     OSSL_PARAM *status = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_STATUS);
-    (void)provider;
     return give_text(params, OSSL_PROV_PARAM_NAME, "fastaria") &&
            give_text(params, OSSL_PROV_PARAM_VERSION, FASTARIA_VERSION) &&
            give_text(params, OSSL_PROV_PARAM_BUILDINFO,
-                     backend ? backend : "FASTARIA_BACKEND names no usable back end") &&
+                     backend ? backend->name : "FASTARIA_BACKEND names no usable back end") &&
            (!status || OSSL_PARAM_set_int(status, backend != NULL));
 }
 
@@ -80,7 +82,7 @@ int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
         FA_FUNCTION(PROVIDER_TEARDOWN, teardown),
         {0, NULL},
     };
-    struct fa_provider provider = {.handle = handle};
+    struct fa_provider provider = {.row = fa_backend_current(), .handle = handle};
     for (; in->function_id != 0; in++) {
         if (in->function_id == OSSL_FUNC_CORE_NEW_ERROR)
             provider.new_error = OSSL_FUNC_core_new_error(in);

@@ -9,6 +9,9 @@
 #include <openssl/core_dispatch.h>
 
 struct fa_provider {
+    /* The back end, or FASTARIA_ERR_BACKEND. It is chosen at load, since servers such as nginx
+     * clear their environment before they make a key. */
+    int row;
     const OSSL_CORE_HANDLE *handle;
     OSSL_FUNC_core_new_error_fn *new_error;
     OSSL_FUNC_core_set_error_debug_fn *set_error_debug;

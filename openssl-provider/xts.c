@@ -12,7 +12,8 @@ struct xts {
 static int set_key(struct xts *c, const uint8_t *key)
 {
     struct fa_xts_round_keys unused;
-    const int code = fastaria_xts_key_init(&c->key, FASTARIA_ARIA, key, c->evp.cipher->key_len);
+    const int code = fastaria_private_xts_key_init(&c->key, c->evp.provider->row, FASTARIA_ARIA,
+                                                   key, c->evp.cipher->key_len);
     if (code != FASTARIA_OK)
         return code;
     return fastaria_private_xts_round_keys(&c->key, fa_evp_direction(&c->evp), &unused);

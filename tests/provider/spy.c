@@ -5,20 +5,29 @@
  */
 #include <fastaria/fastaria.h>
 
+#include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 __typeof__(fastaria_gcm_seal) __real_fastaria_gcm_seal, __wrap_fastaria_gcm_seal;
 __typeof__(fastaria_gcm_open) __real_fastaria_gcm_open, __wrap_fastaria_gcm_open;
 
-static void report(const char *verb, size_t len)
+static int log_file;
+static bool faulty;
+
+/* At load, since nginx then clears its environment. */
+__attribute__((constructor)) static void read_environment(void)
 {
     const char *path = getenv("FASTARIA_SPY_LOG");
-    FILE *log = path ? fopen(path, "a") : NULL;
-    if (log) {
-        fprintf(log, "%s %zu\n", verb, len);
-        fclose(log);
-    }
+    log_file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
+    faulty = getenv("FASTARIA_SPY_FAULT") != NULL;
+}
+
+static void report(const char *verb, size_t len)
+{
+    if (log_file >= 0)
+        dprintf(log_file, "%s %zu\n", verb, len);
 }
 
 int __wrap_fastaria_gcm_seal(const fastaria_gcm_key *key, const uint8_t *nonce, size_t nonce_len,
@@ -27,7 +36,7 @@ int __wrap_fastaria_gcm_seal(const fastaria_gcm_key *key, const uint8_t *nonce, 
 {
     const int code =
         __real_fastaria_gcm_seal(key, nonce, nonce_len, aad, aad_len, out, in, len, tag, tag_len);
-    if (len > 0 && getenv("FASTARIA_SPY_FAULT"))
+    if (len > 0 && faulty)
         out[len - 1] ^= 1;
     report("seal", len);
     return code;
