@@ -15,6 +15,7 @@ from harness import Terminal, command_line, fails, run, sample, snapshot, wait_u
 from jobs import JOBS
 
 PLAIN = sample(1 << 20)
+HALF = len(PLAIN) // 2  # counted from the end, since a header may be longer than the data
 OLD = b"what was there before"
 
 
@@ -77,7 +78,7 @@ def half_done(job, force=True, **options):
         line, stdin=subprocess.PIPE, stderr=subprocess.PIPE, **options
     ) as process:
         try:
-            process.stdin.write(job.input[: len(job.input) // 2])
+            process.stdin.write(job.input[:-HALF])
             process.stdin.flush()
             wait_until(lambda: drafts(process))
             yield process
@@ -98,7 +99,7 @@ def test_an_existing_file_needs_force(job):
 def test_a_file_that_appears_meanwhile(job):
     with half_done(job, force=False) as process:
         write("output", OLD)
-        message = process.communicate(job.input[len(job.input) // 2 :])[1]
+        message = process.communicate(job.input[-HALF:])[1]
     if job.like_openssl:
         assert holds_result(job, "output")
     else:

@@ -20,6 +20,7 @@ foreach(source ${sources})
   add_dependencies(fuzzers ${fuzzer})
 endforeach()
 target_sources(fuzz_args PRIVATE ${PROJECT_SOURCE_DIR}/cli/args.c)
+target_sources(fuzz_enc_args PRIVATE ${PROJECT_SOURCE_DIR}/cli/enc.c)
 
 # The unrolled kernels parse nothing, take long to instrument, and have the `sanitizers` suite.
 if(FASTARIA_FUZZ)

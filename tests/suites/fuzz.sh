@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # slow: a short seeded run of each parser's fuzzer, and the formats and commands under ASan and UBSan
 
-need "${build_packages[@]}" ninja-build clang-19 libclang-rt-19-dev libomp-19-dev mount util-linux
+need "${build_packages[@]}" ninja-build clang-19 libclang-rt-19-dev libomp-19-dev mount util-linux libcryptsetup12 openssl
 need_python pytest
 
 folder=$builds/fuzz
@@ -25,4 +25,4 @@ done
 
 check "the pipeline, sanitized" test_pipeline
 check "the C API of sealed files, sanitized" test_sealed
-check_pytest "the commands, sanitized" --basetemp "$scratch/py" tests/cli/test_{sealed,secrets,nothing_lost}.py
+check_pytest "the commands, sanitized" --basetemp "$scratch/py" tests/cli/test_{sealed,secrets,nothing_lost,egov,disk}.py

@@ -1,0 +1,361 @@
+"""`fastaria luks`, with images that cryptsetup and qemu-img make and read."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import Terminal, fails, run, sample, snapshot, write
+from peers import tool, xts
+
+PLAIN = sample(1 << 20)
+CHEAP = ["--pbkdf", "pbkdf2", "--pbkdf-force-iterations", 1000]
+PASSPHRASE = "비밀 번호".encode()
+OPEN = ["luks", "extract", "--passphrase-file", "pw"]
+CREATE = ["luks", "create", "--passphrase-file", "pw"]
+
+
+@pytest.fixture(autouse=True)
+def inputs(folder):
+    write("pw", PASSPHRASE)
+    write("plain", PLAIN)
+
+
+def cryptsetup(*args):
+    return tool("cryptsetup", "-q", "--disable-locks", "--key-file", "pw", *args).stdout
+
+
+def encrypt_in_place(*args):
+    """Has cryptsetup make "image" of the plaintext, with 1 MiB more at its end unless detached."""
+    room = [] if "--header" in args else ["--reduce-device-size", "2M"]
+    write("image", PLAIN + bytes(2 << 20 if room else 0))
+    cryptsetup(
+        *["reencrypt", "--encrypt", "--type", "luks2", "--force-offline-reencrypt", *CHEAP],
+        *[*room, *args, "image"],
+    )
+
+
+def qemu_img(*args):
+    """QEMU gives up if the kernel's coarse clock shows no time spent on its PBKDF2 benchmark."""
+    for _ in range(20):
+        result = tool(
+            "qemu-img", args[0], "--object", "secret,id=s,file=pw", *args[1:], status=None
+        )
+        if b"accurate CPU usage" not in result.stderr:
+            break
+    assert result.returncode == 0, result.stderr
+
+
+def extract(*args, **options):
+    return run(*OPEN, *args, **options).stdout
+
+
+def metadata(image):
+    return json.loads(cryptsetup("luksDump", "--dump-json-metadata", image))
+
+
+def volume_key(image):
+    cryptsetup("luksDump", "--dump-volume-key", "--volume-key-file", "volume.key", image)
+    return Path("volume.key").read_bytes()
+
+
+def edit_metadata(change):
+    """Rewrites both copies of "image"'s JSON, for volumes that only a kernel could have made."""
+    image, tree = bytearray(Path("image").read_bytes()), metadata("image")
+    change(tree)
+    size = int.from_bytes(image[8:16], "big")
+    for at in (0, size):
+        image[at + 4096 : at + size] = json.dumps(tree).encode().ljust(size - 4096, b"\0")
+        image[at + 448 : at + 512] = bytes(64)
+        image[at + 448 : at + 480] = hashlib.sha256(image[at : at + size]).digest()
+    write("image", image)
+
+
+@pytest.fixture
+def unprivileged(monkeypatch):
+    """Options that run fastaria without root, in a folder that it may read."""
+    with tempfile.TemporaryDirectory() as name:
+        shutil.copytree(".", name, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        os.chmod(name, 0o755)
+        program = shutil.copy(shutil.which("fastaria"), name)
+        monkeypatch.chdir(name)
+        nobody = {"user": 65534, "group": 65534, "extra_groups": []}
+        yield {"executable": program, **(nobody if os.geteuid() == 0 else {})}
+
+
+# ---- Their images ----
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--sector-size 4096",
+        "--sector-size 512 --key-size 256",
+        "--sector-size 2048 --cipher aes-xts-plain",
+        "--pbkdf argon2id --pbkdf-force-iterations 4 --pbkdf-memory 64",
+    ],
+)
+def test_cryptsetups_luks2(flags):
+    encrypt_in_place(*flags.split())
+    before = snapshot()
+    whole = extract("image")
+    assert (len(whole), whole[: len(PLAIN)]) == (2 << 20, PLAIN)
+    assert extract(stdin=Path("image").read_bytes()) == whole
+    assert extract("--offset", 5000, "--length", 300000, "image") == PLAIN[5000:305000]
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "options", ["cipher-alg=aes-256", "cipher-alg=aes-128,hash-alg=sha1,ivgen-alg=plain"]
+)
+def test_qemus_luks1(options):
+    qemu_img(
+        "convert",
+        "-f",
+        "raw",
+        "-O",
+        "luks",
+        "-o",
+        f"key-secret=s,iter-time=10,{options}",
+        "plain",
+        "image",
+    )
+    assert extract("image") == PLAIN
+    assert extract("--offset", "1000", stdin=Path("image").read_bytes()) == PLAIN[1000:]
+
+
+def test_a_detached_header():
+    encrypt_in_place("--header", "header")
+    assert extract("--header", "header", "image") == PLAIN
+    assert extract("--header", "header", stdin=Path("image").read_bytes()) == PLAIN
+    assert extract("--header", "-", "image", stdin=Path("header").read_bytes()) == PLAIN
+    assert "no LUKS header" in fails(*OPEN, "image")
+    assert "detached LUKS header" in fails(*OPEN, "header")
+    assert "would be lost" in fails(*OPEN, "--header", "header", "--force", "-o", "header", "image")
+
+
+def test_a_header_backup_opens_a_wrecked_image():
+    encrypt_in_place()
+    cryptsetup("luksHeaderBackup", "--header-backup-file", "backup", "image")
+    write("image", bytes(1 << 20) + Path("image").read_bytes()[1 << 20 :])
+    assert extract("--header", "backup", "--length", "1M", "image") == PLAIN
+
+
+def test_luks2s_second_copy_is_used_and_nothing_is_repaired():
+    encrypt_in_place()
+    damaged = write("image", bytes(8192) + Path("image").read_bytes()[8192:]).read_bytes()
+    assert extract("--length", "1M", "image") == PLAIN
+    assert Path("image").read_bytes() == damaged
+
+
+def test_ways_to_unlock():
+    encrypt_in_place()
+    write("file", b"key file\n")
+    cryptsetup("luksAddKey", *CHEAP, "--key-slot", 5, "image", "file")
+    write("windows", b"\xef\xbb\xbf" + PASSPHRASE + b"\r\n")
+    write("typed", PASSPHRASE + b"\n")
+    write("wrong.key", volume_key("image")[::-1])
+    line = ["luks", "extract", "--length", "1M", "image"]
+
+    for flags in (
+        "--passphrase-file windows",
+        "--key-file file",
+        "--key-file file --key-slot 5",
+        "--volume-key-file volume.key",
+    ):
+        assert run(*line, *flags.split()).stdout == PLAIN
+    for flags, reason in {
+        "--passphrase-file file": "needs --key-file",
+        "--key-file typed": "needs --passphrase-file",
+        "--key-file file --key-slot 0": "wrong passphrase",
+        "--key-file file --key-slot 9": "no such key slot",
+        "--volume-key-file wrong.key": "wrong volume key",
+        "--volume-key-file plain": "wrong volume key",
+    }.items():
+        assert reason in fails(*line, *flags.split())
+    fails(*line, "--key-file", "file", "--passphrase-file", "pw", status=2)
+
+    with Terminal(*line, "-o", "out") as terminal:
+        terminal.answer(b"Passphrase", PASSPHRASE)
+        assert terminal.finish() == 0
+    assert Path("out").read_bytes() == PLAIN
+
+
+# ---- Images that are refused ----
+
+
+def test_reencryption_under_way():
+    encrypt_in_place("--init-only")
+    assert "reencryption" in fails(*OPEN, "image")
+
+
+INTEGRITY = {"type": "hmac(sha256)", "journal_encryption": "none", "journal_integrity": "none"}
+ARGON2 = {"type": "argon2id", "time": 4, "memory": 1 << 20, "cpus": 1}
+
+
+def set_kdf(tree, **kdf):
+    slot = tree["keyslots"]["0"]
+    slot["kdf"] = {"salt": slot["kdf"]["salt"], **kdf}
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda t: t["segments"]["0"].update(integrity=INTEGRITY), "integrity"),
+        (lambda t: t["segments"]["0"].update(encryption="aes-cbc-essiv:sha256"), "aes-cbc-essiv"),
+        (
+            lambda t: t["config"].update(requirements={"mandatory": ["future"]}),
+            "requires a feature",
+        ),
+        (lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**32 - 1), "too much time"),
+        (lambda t: set_kdf(t, **{**ARGON2, "memory": 2**31}), "too much time or memory"),
+        (lambda t: set_kdf(t, **{**ARGON2, "time": 2**20}), "too much time or memory"),
+    ],
+    ids=["integrity", "cipher", "requirement", "iterations", "memory", "passes"],
+)
+def test_unreadable_volumes(change, reason):
+    encrypt_in_place()
+    edit_metadata(change)
+    assert reason in fails(*OPEN, "image")
+
+
+@pytest.mark.parametrize("keep", [0, 5, 100, 5000, 40000, (1 << 20) - 1, (1 << 20) + 100])
+def test_a_cut_image(keep):
+    encrypt_in_place()
+    cut = Path("image").read_bytes()[:keep]
+    fails(*OPEN, "-o", "out", write("cut", cut))
+    fails(*OPEN, "-o", "out", stdin=cut)
+    assert not Path("out").exists()
+
+
+def test_an_aria_key_slot_points_to_the_volume_key(unprivileged):
+    run(*CREATE, *CHEAP, "--cipher", "aria-xts-plain64", "-o", "image", "plain")
+    volume_key("image")
+    os.chmod("volume.key", 0o644)
+    edit_metadata(lambda t: t["keyslots"]["0"]["area"].update(encryption="aria-xts-plain64"))
+    message = fails(*OPEN, "image", **unprivileged)
+    if "wrong passphrase" in message:
+        pytest.skip("this kernel lends ARIA to libcryptsetup")
+    assert "--volume-key-file" in message
+    by_key = run("luks", "extract", "--volume-key-file", "volume.key", "image", **unprivileged)
+    assert by_key.stdout == PLAIN
+
+
+def test_without_libcryptsetup():
+    Path("lib").mkdir()
+    write("lib/libcryptsetup.so.12", b"")
+    env = {**os.environ, "LD_LIBRARY_PATH": "lib"}
+    assert "needs libcryptsetup" in fails(*OPEN, "plain", env=env)
+    assert "needs libcryptsetup" in fails(*CREATE, "plain", env=env)
+
+
+# ---- Our images ----
+
+
+def test_the_defaults_are_cryptsetups():
+    """But for the cost, which each would take seconds and a gibibyte to measure."""
+    cost = ["--pbkdf-force-iterations", 4, "--pbkdf-memory", 1024]
+    run(*CREATE, *cost, "-o", "ours", "plain")
+    write("theirs", bytes(17 << 20))
+    cryptsetup("luksFormat", *cost, "theirs")
+
+    def shape(image):
+        tree = metadata(image)
+        del (
+            tree["keyslots"]["0"]["kdf"]["salt"],
+            tree["digests"]["0"]["salt"],
+            tree["digests"]["0"]["digest"],
+        )
+        return tree
+
+    assert shape("ours") == shape("theirs")
+    assert shape("ours")["keyslots"]["0"]["kdf"]["type"] == "argon2id"
+
+
+def test_a_measured_cost():
+    run(*CREATE, "--iter-time", 10, "--pbkdf-memory", 8192, "-o", "image", "plain")
+    cryptsetup("open", "--test-passphrase", "image")
+
+
+@pytest.mark.parametrize("flags", ["", "--sector-size 512 --key-size 256 --hash sha512"])
+def test_cryptsetup_decrypts_ours(flags):
+    run(*CREATE, *CHEAP, *flags.split(), "-o", "image", "plain")
+    cryptsetup("reencrypt", "--decrypt", "--force-offline-reencrypt", "--header", "moved", "image")
+    assert Path("image").read_bytes()[: len(PLAIN)] == PLAIN
+
+
+@pytest.mark.parametrize("bits", [256, 512])
+def test_qemu_reads_ours(bits):
+    run(*CREATE, *CHEAP, "--type", "luks1", "--key-size", bits, "-o", "image", "plain")
+    cryptsetup("open", "--test-passphrase", "image")
+    qemu_img(
+        "convert",
+        "--image-opts",
+        "driver=luks,key-secret=s,file.filename=image",
+        "-O",
+        "raw",
+        "back",
+    )
+    assert Path("back").read_bytes() == PLAIN
+
+
+def test_an_aria_volume():
+    key = sample(64)
+    args = [
+        "--cipher",
+        "aria-xts-plain64",
+        "--label",
+        "자료",
+        "--volume-key-file",
+        write("given", key),
+    ]
+    run(*CREATE, *CHEAP, *args, "-o", "image", "plain")
+    image = Path("image").read_bytes()
+    segment = metadata("image")["segments"]["0"]
+    assert segment["encryption"] == "aria-xts-plain64"
+    assert "자료" in cryptsetup("luksDump", "image").decode()
+    assert volume_key("image") == key
+    assert image[int(segment["offset"]) :] == xts("aria", key, PLAIN, 4096, range(0, 2048, 8))
+    for copy in (0, 16384):
+        assert extract(write("one", image[:copy] + bytes(16384) + image[copy + 16384 :])) == PLAIN
+
+
+def test_pipes_and_no_root(unprivileged):
+    image = run(*CREATE, *CHEAP, stdin=PLAIN[:1536], **unprivileged).stdout
+    assert extract(stdin=image, **unprivileged) == PLAIN[:1536]
+    assert extract(write("image", image), **unprivileged) == PLAIN[:1536]
+
+
+def test_the_sector_size_fits_the_input():
+    run(*CREATE, *CHEAP, "-o", "image", write("small", PLAIN[:1536]))
+    assert metadata("image")["segments"]["0"]["sector_size"] == 512
+
+
+def test_each_volume_has_its_own_key():
+    assert (
+        len({run(*CREATE, *CHEAP, "--type", "luks1", "plain").stdout[-16:] for _ in range(2)}) == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        ("pw", "whole number of 512-byte sectors"),
+        ("--type luks1 --sector-size 4096 plain", "512-byte sectors"),
+        ("--type luks1 --cipher aria-xts-plain64 plain", "ARIA needs LUKS2"),
+        ("--type luks1 --pbkdf argon2id plain", "only PBKDF2"),
+        ("--volume-key-file pw plain", "32 or 64 bytes"),
+        ("--volume-key-file zeros plain", "halves are equal"),
+        (f"--label {'x' * 48} plain", "47 bytes"),
+        ("--hash nonsense plain", "cannot make the LUKS header"),
+        ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low"),
+    ],
+)
+def test_creation_is_refused_before_any_output(flags, reason):
+    write("zeros", bytes(64))
+    result = run(*CREATE, *flags.split(), status=1)
+    assert reason in result.stderr.decode()
+    assert result.stdout == b""
