@@ -5,11 +5,14 @@
 
 #include <utf8proc.h>
 
+#include <string.h>
+
 static fastaria_credentials read_keys(const cli_args *args)
 {
     size_t count = 0;
-    while (cli_nth_value(args, "key", count))
-        count++;
+    for (const char *path; (path = cli_nth_value(args, "key", count)); count++)
+        if (strcasestr(path, "fastaria-key-1:")) /* else "cannot open" would repeat it */
+            cli_usage_error("--key takes the name of a key file, not the key itself");
     const cli_secret keys = cli_secret_new(count * FASTARIA_SEALED_KEY_SIZE);
     for (size_t i = 0; i < count; i++)
         cli_check(fastaria_keyfile_read(cli_open_needed(cli_nth_value(args, "key", i)),

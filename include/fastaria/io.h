@@ -90,7 +90,7 @@ void fastaria_output_abandon(const fastaria_output *output);
 /* ---- Jobs ---- */
 
 /* `done` and `total` count bytes of input, and `total` may be FASTARIA_UNKNOWN_SIZE. A result other
- * than 0 stops the job with FASTARIA_ERR_CANCELLED. */
+ * than 0 stops the job with FASTARIA_ERR_CANCELLED, once any write in progress has returned. */
 typedef int fastaria_job_progress(void *context, uint64_t done, uint64_t total);
 
 /* Start from `fastaria_job job = {0}`. A NULL job means the same. Jobs work in a forked child. */

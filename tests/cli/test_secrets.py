@@ -92,7 +92,8 @@ def test_bad_passphrase_files(contents, cause):
     assert not Path("sealed").exists()
 
 
-def test_a_passphrase_is_never_an_argument():
+def test_a_secret_is_never_an_argument(key):
+    assert key.read_text()[20:40] not in fails("encrypt", "-k", key.read_text(), status=2)
     for words in ["--passphrase=hunter2"], ["--passphrase", "hunter2"], ["-phunter2"]:
         assert "hunter2" not in fails("encrypt", *words, status=2)
 

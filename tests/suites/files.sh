@@ -13,4 +13,4 @@ check "the pipeline" test_pipeline
 check "the C API of sealed files" test_sealed
 cli_tests "sealed files, keys and passphrases" tests/cli/test_{sealed,secrets}.py
 cli_tests "help, messages, the manual and completions" tests/cli/test_command_line.py
-cli_tests "nothing is ever lost" tests/cli/test_nothing_lost.py
+cli_tests "nothing is ever lost" tests/cli/test_{nothing_lost,permissions}.py

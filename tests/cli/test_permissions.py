@@ -1,0 +1,73 @@
+"""Outputs respect what the system protects, and a replaced file opens to nobody new."""
+
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import command_line, fails, run, write
+
+ACCESS, DEFAULT = "system.posix_acl_access", "system.posix_acl_default"
+
+
+def seal_as_a_user(*args):
+    """Root gives up what lets it ignore permissions."""
+    drop = "-dac_override,-dac_read_search,-chown"
+    prefix = (
+        ["setpriv", f"--bounding-set={drop}", f"--inh-caps={drop}"] if os.geteuid() == 0 else []
+    )
+    if subprocess.run([*prefix, "true"], capture_output=True).returncode != 0:
+        pytest.skip("root cannot drop its capabilities here")
+    line = command_line("encrypt", "-k", "key", "--force", *args, "/dev/null")
+    return subprocess.run([*prefix, *line], capture_output=True)
+
+
+def let_user_read(path, kind, user):
+    """Sets the list "u::rw,u:USER:r,g::-,m::r,o::-", in the kernel's encoding."""
+    entries = [(0x01, 6, -1), (0x02, 4, user), (0x04, 0, -1), (0x10, 4, -1), (0x20, 0, -1)]
+    try:
+        os.setxattr(path, kind, b"\2\0\0\0" + b"".join(struct.pack("<HHi", *e) for e in entries))
+    except OSError as error:
+        pytest.skip(f"no access control lists here: {error.strerror}")
+
+
+def test_a_write_protected_file_is_kept(key):
+    write("output", b"old").chmod(0o444)
+    assert b"Permission denied" in seal_as_a_user("-o", "output").stderr
+    assert Path("output").read_bytes() == b"old"
+
+
+def test_a_folder_need_not_be_readable(key):
+    Path("box").mkdir(0o300)
+    assert seal_as_a_user("-o", "box/output").returncode == 0
+    Path("box").chmod(0o700)
+    run("decrypt", "-k", key, "box/output")
+
+
+def test_a_group_that_cannot_be_kept_loses_its_rights(key):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a file to a group that it is not in")
+    write("output", b"old").chmod(0o660)
+    os.chown("output", 0, 4321)
+    assert seal_as_a_user("-o", "output").returncode == 0
+    assert os.stat("output").st_mode & 0o777 == 0o600
+
+
+def test_a_replaced_file_keeps_its_own_list_and_no_other(key):
+    write("bare", b"old").chmod(0o640)
+    let_user_read(write("listed", b"old"), ACCESS, 1234)
+    before = os.getxattr("listed", ACCESS)
+    let_user_read(".", DEFAULT, 5678)
+    for name in "bare", "listed":
+        run("encrypt", "-k", key, "--force", "-o", name)
+    assert ACCESS not in os.listxattr("bare")
+    assert os.getxattr("listed", ACCESS) == before
+
+
+def test_a_device_in_use_is_refused(key, block_device):
+    device = block_device(bytes(8192))
+    claim = os.open(device, os.O_RDONLY | os.O_EXCL)
+    assert "busy" in fails("encrypt", "-k", key, "--force", "-o", device)
+    os.close(claim)
+    assert device.read_bytes() == bytes(8192)
