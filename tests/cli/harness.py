@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import random
+import re
 import select
 import subprocess
 import termios
@@ -53,6 +54,14 @@ def write(path, data):
 def snapshot(folder="."):
     """Everything in the folder, hidden files included, with its contents."""
     return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def run_examples(page):
+    """Runs the shell blocks of a page in docs/ as one script, and returns what they print."""
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
+    assert "fastaria " in script
+    shell = ["bash", "-eo", "pipefail", "-c", script]
+    return subprocess.run(shell, check=True, stdout=subprocess.PIPE).stdout
 
 
 def wait_until(condition):

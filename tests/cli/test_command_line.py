@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Terminal, command_line, fails, run, wait_until, write
+from harness import ROOT, Terminal, command_line, fails, run, run_examples, wait_until, write
 
 
 def output(*args):
@@ -58,9 +58,7 @@ def test_the_examples_run():
 
 def test_the_examples_in_the_docs_run():
     page = (ROOT / "docs/cli.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
-    assert "fastaria decrypt" in script
-    subprocess.run(["bash", "-eo", "pipefail", "-c", script], check=True)
+    run_examples("cli.md")
     for command in COMMANDS:
         assert f"`{command}`" in page
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import Terminal, command_line, fails, run, sample, snapshot, write
+from harness import Terminal, command_line, fails, run, run_examples, sample, snapshot, write
 from peers import openssl_enc, tool
 
 MODES = ["ecb", "cbc", "cfb", "cfb1", "cfb8", "ofb", "ctr"]
@@ -470,3 +470,9 @@ def test_one_line_alone_does_nothing():
 @pytest.mark.parametrize("flags", ["--device nonsense", "--device cuda:99", "--threads many"])
 def test_our_own_options_fail_with_1_too(flags):
     fails("enc", "-aria-128-ctr", *RAW, *flags.split())
+
+
+def test_the_examples_in_the_docs_run():
+    assert b"ckimage/2018/12" in run_examples("migrating.md")
+    for sealed in ("data.fa", "report.fa"):
+        assert run("decrypt", "-k", "my.key", sealed).stdout == Path("data").read_bytes()

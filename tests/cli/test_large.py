@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 import sealed_reference as reference
-from harness import run, sample
+from harness import run, sample, write
+from peers import openssl_enc, xts
 
 MIB, GIB = 2**20, 2**30
 
@@ -68,3 +69,35 @@ def test_memory_with_the_largest_header(key):
     Path("hostile").write_bytes(reference.header_without_mac([(9, bytes(65535))] * 16) + bytes(99))
     shell(f"! {measured('peak -q')} decrypt -k key hostile")
     assert peak("peak") < 16 * MIB
+
+
+def test_enc_and_disk_over_4_gib():
+    key, tail = sample(32), sample(512)
+    sparse("plain", 4 * GIB + len(tail), tail)
+    write("key", key)
+    ctr = ["-aria-256-ctr", "-K", key.hex(), "-iv"]
+    shell(f"{measured('enc')} enc {' '.join(ctr)} {0:032x} -in plain | tail -c 512 >ctr")
+    disk = "disk encrypt --cipher aria-xts-plain64 --key-file key plain"
+    shell(f"{measured('disk')} {disk} | tail -c 512 >xts")
+    assert Path("ctr").read_bytes() == openssl_enc(*ctr, f"{4 * GIB // 16:032x}", stdin=tail)
+    assert Path("xts").read_bytes() == xts("aria", key, tail, 512, [4 * GIB // 512])
+    assert max(peak("enc"), peak("disk")) < 64 * MIB
+
+
+@pytest.mark.parametrize(
+    ("forward", "backward"),
+    [
+        ("enc -aria-128-ctr -k pw -a -A", "enc -aria-128-ctr -k pw -a -d"),
+        (
+            "egov encrypt --form file --passphrase-file pw",
+            "egov decrypt --form file --passphrase-file pw",
+        ),
+    ],
+)
+def test_memory_with_one_long_line_of_base64(forward, backward):
+    sparse("plain", 256 * MIB)
+    write("pw", b"pw")
+    shell(
+        f"{measured('writing')} {forward} <plain | {measured('reading')} {backward} | cmp - plain"
+    )
+    assert max(peak("writing"), peak("reading")) < 64 * MIB

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import Terminal, fails, run, sample, snapshot, write
+from harness import Terminal, fails, run, run_examples, sample, snapshot, write
 from peers import tool, xts
 
 PLAIN = sample(1 << 20)
@@ -359,3 +359,10 @@ def test_creation_is_refused_before_any_output(flags, reason):
     result = run(*CREATE, *flags.split(), status=1)
     assert reason in result.stderr.decode()
     assert result.stdout == b""
+
+
+def test_the_examples_in_the_docs_run():
+    """The first makes a volume at the full default cost."""
+    run_examples("disks.md")
+    assert Path("copy.img").read_bytes() == Path("disk.img").read_bytes()
+    assert metadata("disk.luks")["keyslots"]["0"]["kdf"]["memory"] >= 64 << 10

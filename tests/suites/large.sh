@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # slow: files over 4 GiB, and peak memory up to 10 GiB
 
-need time
+need time openssl
 need_python pytest
 main_build
 
