@@ -1,0 +1,287 @@
+/* Inputs, outputs, key files and sealed files. */
+#include "native.h"
+
+#include <fastaria/sealed.h>
+
+/* Signals are handled between slices of a long read or write. */
+#define SLICE ((size_t)16 << 20)
+
+static void close_input(void *input)
+{
+    fastaria_input_close(input);
+}
+
+static void close_output(void *output)
+{
+    fastaria_output_close(output);
+}
+
+static void close_reader(void *reader)
+{
+    fastaria_sealed_reader_close(reader);
+}
+
+static void close_writer(void *writer)
+{
+    fastaria_sealed_writer_close(writer);
+}
+
+static const fa_py_kind input_kind = {.close = close_input};
+static const fa_py_kind reader_kind = {.close = close_reader};
+
+/* A child that wrote would use its parent's nonces again, and one that closed could delete its
+ * parent's temporary file. */
+static const fa_py_kind output_kind = {.close = close_output, .stays_in_process = true};
+static const fa_py_kind writer_kind = {.close = close_writer, .stays_in_process = true};
+
+/* ---- Inputs and outputs: a path, or a descriptor if that is not negative ---- */
+
+static PyObject *open_input(FA_PY_MODULE, PyObject *args)
+{
+    const char *name;
+    int fd;
+    if (!PyArg_ParseTuple(args, "yi", &name, &fd))
+        return NULL;
+    fastaria_input *input;
+    PyThreadState *state = fa_py_pause(NULL, FA_PY_LONG);
+    const int code =
+        fd < 0 ? fastaria_input_open(&input, name) : fastaria_input_open_fd(&input, fd, name);
+    fa_py_resume(NULL, state);
+    return code == FASTARIA_OK ? fa_py_own(&input_kind, input, NULL) : fa_py_fail_host(code);
+}
+
+static PyObject *open_output(FA_PY_MODULE, PyObject *args)
+{
+    const char *name;
+    int fd;
+    unsigned flags;
+    if (!PyArg_ParseTuple(args, "yiI", &name, &fd, &flags))
+        return NULL;
+    fastaria_output *output;
+    PyThreadState *state = fa_py_pause(NULL, FA_PY_LONG);
+    const int code = fd < 0 ? fastaria_output_open(&output, name, flags)
+                            : fastaria_output_open_fd(&output, fd, name);
+    fa_py_resume(NULL, state);
+    return code == FASTARIA_OK ? fa_py_own(&output_kind, output, NULL) : fa_py_fail_host(code);
+}
+
+static PyObject *can_seek(FA_PY_MODULE, PyObject *handle)
+{
+    const fastaria_input *input = fa_py_pointer(handle, &input_kind);
+    return input ? PyBool_FromLong(fastaria_input_size(input) != FASTARIA_UNKNOWN_SIZE) : NULL;
+}
+
+static PyObject *check_spares(FA_PY_MODULE, PyObject *args)
+{
+    PyObject *to, *from;
+    if (!PyArg_ParseTuple(args, "OO", &to, &from))
+        return NULL;
+    const fastaria_output *output = fa_py_pointer(to, &output_kind);
+    const fastaria_input *input = output ? fa_py_pointer(from, &input_kind) : NULL;
+    return input ? fa_py_done_host(fastaria_output_check_spares(output, input)) : NULL;
+}
+
+static PyObject *commit(FA_PY_MODULE, PyObject *handle)
+{
+    fastaria_output *output = fa_py_pointer(handle, &output_kind);
+    if (!output)
+        return NULL;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_output_commit(output);
+    fa_py_resume(handle, state);
+    return fa_py_done_host(code);
+}
+
+/* ---- Key files ---- */
+
+static PyObject *read_key(FA_PY_MODULE, PyObject *handle)
+{
+    FA_PY_VIEW(key);
+    fastaria_input *input = fa_py_pointer(handle, &input_kind);
+    if (!input || !fa_py_room(&key, Py_None, 0, FASTARIA_SEALED_KEY_SIZE))
+        return NULL;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_keyfile_read(input, key.data);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK ? fa_py_result(&key, key.len) : fa_py_fail_host(code);
+}
+
+static PyObject *write_key(FA_PY_MODULE, PyObject *args)
+{
+    FA_PY_VIEW(key);
+    PyObject *handle, *given;
+    if (!PyArg_ParseTuple(args, "OO", &handle, &given) ||
+        !fa_py_read_exactly(&key, given, "key", FASTARIA_SEALED_KEY_SIZE))
+        return NULL;
+    fastaria_output *output = fa_py_pointer(handle, &output_kind);
+    return output ? fa_py_done_host(fastaria_keyfile_write(output, key.data)) : NULL;
+}
+
+/* ---- Whole sealed files ---- */
+
+/* For "O&", from (keys, passphrase or None, cost). The tuple's bytes are borrowed. */
+static int read_credentials(PyObject *tuple, void *address)
+{
+    const char *keys, *passphrase;
+    Py_ssize_t keys_len, passphrase_len;
+    unsigned long long cost;
+    if (!PyArg_ParseTuple(tuple, "y#z#K", &keys, &keys_len, &passphrase, &passphrase_len, &cost))
+        return false;
+    *(fastaria_credentials *)address =
+        (fastaria_credentials){.keys = (const uint8_t *)keys,
+                               .key_count = (size_t)keys_len / FASTARIA_SEALED_KEY_SIZE,
+                               .passphrase = (const uint8_t *)passphrase,
+                               .passphrase_len = (size_t)passphrase_len,
+                               .cost = cost};
+    return true;
+}
+
+static int report(void *progress, uint64_t done, uint64_t total)
+{
+    if (total == FASTARIA_UNKNOWN_SIZE)
+        return fa_py_report(progress, "KO", (unsigned long long)done, Py_None);
+    return fa_py_report(progress, "KK", (unsigned long long)done, (unsigned long long)total);
+}
+
+static PyObject *crypt_file(FA_PY_MODULE, PyObject *args)
+{
+    PyObject *engine, *from, *to, *progress;
+    int direction;
+    fastaria_credentials credentials;
+    if (!PyArg_ParseTuple(args, "OiO&OOO", &engine, &direction, read_credentials, &credentials,
+                          &from, &to, &progress))
+        return NULL;
+    const fastaria_job job = {
+        .engine = fa_py_pointer(engine, &fa_py_engine), .progress = report, .context = progress};
+    fastaria_input *input = job.engine ? fa_py_pointer(from, &input_kind) : NULL;
+    fastaria_output *output = input ? fa_py_pointer(to, &output_kind) : NULL;
+    if (!output)
+        return NULL;
+
+    PyThreadState *state = fa_py_pause(to, FA_PY_LONG);
+    const int code = direction == FASTARIA_ENCRYPT
+                         ? fastaria_sealed_encrypt(&job, &credentials, output, input)
+                         : fastaria_sealed_decrypt(&job, &credentials, NULL, output, input);
+    fa_py_resume(to, state);
+    return fa_py_done_host(code);
+}
+
+/* ---- Writing piece by piece ---- */
+
+static PyObject *writer(FA_PY_MODULE, PyObject *args)
+{
+    PyObject *handle;
+    fastaria_credentials credentials;
+    if (!PyArg_ParseTuple(args, "OO&", &handle, read_credentials, &credentials))
+        return NULL;
+    fastaria_output *output = fa_py_pointer(handle, &output_kind);
+    if (!output)
+        return NULL;
+    fastaria_sealed_writer *opened;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_sealed_writer_open(&opened, &credentials, output);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK ? fa_py_own(&writer_kind, opened, handle) : fa_py_fail_host(code);
+}
+
+static PyObject *writer_write(FA_PY_MODULE, PyObject *args)
+{
+    FA_PY_VIEW(in);
+    PyObject *handle, *data;
+    if (!PyArg_ParseTuple(args, "OO", &handle, &data) || !fa_py_read(&in, data, "data"))
+        return NULL;
+    for (size_t done = 0; done < in.len; done += SLICE) {
+        fastaria_sealed_writer *opened =
+            done == 0 || PyErr_CheckSignals() == 0 ? fa_py_pointer(handle, &writer_kind) : NULL;
+        if (!opened)
+            return NULL;
+        /* Even a short write may flush a chunk into a full pipe, which another thread drains. */
+        PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+        const int code =
+            fastaria_sealed_writer_write(opened, in.data + done, Py_MIN(in.len - done, SLICE));
+        fa_py_resume(handle, state);
+        if (code != FASTARIA_OK)
+            return fa_py_fail_host(code);
+    }
+    return PyLong_FromSize_t(in.len);
+}
+
+static PyObject *writer_finish(FA_PY_MODULE, PyObject *handle)
+{
+    fastaria_sealed_writer *opened = fa_py_pointer(handle, &writer_kind);
+    if (!opened)
+        return NULL;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_sealed_writer_finish(opened);
+    fa_py_resume(handle, state);
+    return fa_py_done_host(code);
+}
+
+/* ---- Reading from any offset ---- */
+
+static PyObject *reader(FA_PY_MODULE, PyObject *args)
+{
+    PyObject *handle;
+    fastaria_credentials credentials;
+    if (!PyArg_ParseTuple(args, "OO&", &handle, read_credentials, &credentials))
+        return NULL;
+    fastaria_input *input = fa_py_pointer(handle, &input_kind);
+    if (!input)
+        return NULL;
+    fastaria_sealed_reader *opened;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_sealed_reader_open(&opened, &credentials, input);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK ? fa_py_own(&reader_kind, opened, handle) : fa_py_fail_host(code);
+}
+
+/* Reads a slice at most. The verified bytes before a bad chunk are returned, and the next call
+ * fails, so that reading ahead does not fail a caller who wants only those. */
+static PyObject *reader_read(FA_PY_MODULE, PyObject *args)
+{
+    FA_PY_VIEW(out);
+    PyObject *handle, *buffer;
+    unsigned long long offset;
+    if (!PyArg_ParseTuple(args, "OKO", &handle, &offset, &buffer) ||
+        !fa_py_write(&out, buffer, "the buffer"))
+        return NULL;
+    fastaria_sealed_reader *opened = fa_py_pointer(handle, &reader_kind);
+    if (!opened)
+        return NULL;
+    size_t got = 0;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code =
+        fastaria_sealed_reader_read(opened, offset, out.data, Py_MIN(out.len, SLICE), &got);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK || got > 0 ? PyLong_FromSize_t(got) : fa_py_fail_host(code);
+}
+
+static PyObject *reader_size(FA_PY_MODULE, PyObject *handle)
+{
+    fastaria_sealed_reader *opened = fa_py_pointer(handle, &reader_kind);
+    if (!opened)
+        return NULL;
+    uint64_t size;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_sealed_reader_size(opened, &size);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK ? PyLong_FromUnsignedLongLong(size) : fa_py_fail_host(code);
+}
+
+PyMethodDef fa_py_file_functions[] = {
+    FA_PY_FUNCTION(open_input),
+    FA_PY_FUNCTION(open_output),
+    {"can_seek", can_seek, METH_O, NULL},
+    FA_PY_FUNCTION(check_spares),
+    {"commit", commit, METH_O, NULL},
+    {"read_key", read_key, METH_O, NULL},
+    FA_PY_FUNCTION(write_key),
+    FA_PY_FUNCTION(crypt_file),
+    FA_PY_FUNCTION(writer),
+    FA_PY_FUNCTION(writer_write),
+    {"writer_finish", writer_finish, METH_O, NULL},
+    FA_PY_FUNCTION(reader),
+    FA_PY_FUNCTION(reader_read),
+    {"reader_size", reader_size, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,134 @@
+/* fastaria._native: the C libraries, as the package calls them. _native.pyi lists what it offers.
+ *
+ * A function here that returns NULL or false has set an exception.
+ */
+#ifndef FA_PYTHON_NATIVE_H
+#define FA_PYTHON_NATIVE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <fastaria/engine.h>
+
+#include <stdbool.h>
+
+/* ---- Errors ---- */
+
+/* Raise the exception that a code stands for: in the given words, in fastaria_strerror()'s, or in
+ * fastaria_last_error()'s. An exception that is already set, as by a callback, stays. */
+PyObject *fa_py_fail_with(int code, const char *format, ...);
+PyObject *fa_py_fail(int code);
+PyObject *fa_py_fail_host(int code);
+
+/* None, unless the call failed or a callback raised. */
+PyObject *fa_py_done(int code);
+PyObject *fa_py_done_host(int code);
+
+/* ---- Buffers ---- */
+
+typedef struct fa_py_view {
+    uint8_t *data;
+    size_t len;
+    Py_buffer buffer;
+    PyObject *owned; /* the bytes object that was made for it, if any */
+} fa_py_view;
+
+void fa_py_release(fa_py_view *view);
+
+/* Declares an empty view, which is released when its scope ends. */
+#define FA_PY_VIEW(name) __attribute__((cleanup(fa_py_release))) fa_py_view name = {0}
+
+/* `name` is what messages call the argument. A buffer that is not contiguous is copied. */
+bool fa_py_read(fa_py_view *view, PyObject *object, const char *name);
+bool fa_py_read_optional(fa_py_view *view, PyObject *object, const char *name);
+bool fa_py_read_exactly(fa_py_view *view, PyObject *object, const char *name, size_t len);
+bool fa_py_write(fa_py_view *view, PyObject *object, const char *name);
+
+/* Room for a result: `out`, which must have `least` bytes, or if that is None, `most` new ones. */
+bool fa_py_room(fa_py_view *view, PyObject *out, size_t least, size_t most);
+
+/* The first `len` of the new bytes, or else that number. */
+PyObject *fa_py_result(fa_py_view *view, size_t len);
+
+/* ---- Handles: the libraries' objects, owned by Python ---- */
+
+typedef struct fa_py_kind {
+    void (*close)(void *pointer); /* or NULL for a plain struct, which is wiped and freed */
+    size_t size;                  /* of a plain struct */
+    bool stays_in_process;        /* a child of fork() may neither use nor close it */
+} fa_py_kind;
+
+typedef struct fa_py_handle {
+    PyObject ob_base;
+    const fa_py_kind *kind;
+    void *pointer;
+    struct fa_py_handle *parent; /* what it depends on, and keeps in use */
+    bool in_use;
+    pid_t process;
+} fa_py_handle;
+
+extern PyTypeObject fa_py_handle_type;
+extern const fa_py_kind fa_py_key, fa_py_gcm_key, fa_py_xts_key, fa_py_engine;
+
+/* Takes `pointer` over, even if it fails. `parent` may be NULL. */
+PyObject *fa_py_own(const fa_py_kind *kind, void *pointer, PyObject *parent);
+
+/* A handle of a zeroed plain struct. */
+PyObject *fa_py_new(const fa_py_kind *kind, void **pointer);
+
+/* Refuses a handle that is closed or in use. Call it after whatever may run Python code. */
+void *fa_py_pointer(PyObject *handle, const fa_py_kind *kind);
+
+/* ---- Letting other threads run ---- */
+
+/* Below this many bytes, a call is over sooner than the GIL could change hands. */
+#define FA_PY_LONG ((size_t)16 << 10)
+
+/* Gives up the GIL if `len` is long. `handle`, which may be NULL, is in use until fa_py_resume().
+ */
+static inline PyThreadState *fa_py_pause(PyObject *handle, size_t len)
+{
+    if (len < FA_PY_LONG)
+        return NULL;
+    if (handle)
+        ((fa_py_handle *)handle)->in_use = true;
+    PyThreadState *state = PyEval_SaveThread();
+    errno = 0;
+    return state;
+}
+
+static inline void fa_py_resume(PyObject *handle, PyThreadState *state)
+{
+    if (!state)
+        return;
+    PyEval_RestoreThread(state);
+    if (handle)
+        ((fa_py_handle *)handle)->in_use = false;
+}
+
+/* For a paused job's callback: handles signals, then calls `progress` unless it is None, with the
+ * arguments that Py_BuildValue() makes. Not 0 if either raised. */
+int fa_py_report(PyObject *progress, const char *format, ...);
+
+/* ---- The module's parts ---- */
+
+PyObject *fa_py_fail_key(int code, size_t len);
+
+/* For "O&": an int, as a pointer. */
+int fa_py_address(PyObject *number, void *pointer);
+
+extern PyTypeObject fa_py_gcm_type, fa_py_ccm_type;
+extern PyMethodDef fa_py_key_functions[], fa_py_bulk_functions[], fa_py_stream_functions[],
+    fa_py_cmac_functions[], fa_py_file_functions[], fa_py_column_functions[],
+    fa_py_engine_functions[], fa_py_search_functions[];
+
+/* XTS has no number among the library's modes. */
+enum { FA_PY_MODE_XTS = 100, FA_PY_MODE_XTS_SECTORS };
+
+/* The same for sealed values, among the operations of a batch. */
+enum { FA_PY_VALUES_SEAL = 100, FA_PY_VALUES_OPEN };
+
+#define FA_PY_FUNCTION(name) {#name, name, METH_VARARGS, NULL}
+#define FA_PY_MODULE PyObject *Py_UNUSED(module)
+
+#endif
