@@ -49,6 +49,13 @@ FA_DEFINE_ACCESS(le64, 64, FA_LE) /* fa_load_le64, fa_store_le64 */
 FA_DEFINE_ACCESS(be32, 32, FA_BE) /* fa_load_be32, fa_store_be32 */
 FA_DEFINE_ACCESS(be64, 64, FA_BE) /* fa_load_be64, fa_store_be64 */
 
+/* A block in one register, where the CPU has such. No function takes or returns one, since Linux
+ * compiles without them. */
+typedef uint8_t fa_bytes16 __attribute__((__vector_size__(16), __aligned__(1), __may_alias__));
+typedef uint64_t fa_words16 __attribute__((__vector_size__(16), __aligned__(1), __may_alias__));
+#define FA_AT(pointer) (*(fa_bytes16 *)(pointer))
+#define FA_READ(pointer) (*(const fa_bytes16 *)(pointer))
+
 FA_INLINE size_t fa_min(size_t a, size_t b)
 {
     return a < b ? a : b;

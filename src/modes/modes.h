@@ -57,10 +57,6 @@ void fa_ctr(struct fa_cipher cipher, const uint8_t counter[16], uint64_t byte_of
 /* Writes successive counter blocks, of which only the last 32 bits count. Those may be secret. */
 void fa_counter_blocks(uint8_t *out, const uint8_t counter[16], size_t blocks);
 
-/* The bytes of PKCS#7 padding that end `block`, 1 to 16, or 0 if it is bad. The result is public.
- */
-size_t fa_pkcs7_padding(const uint8_t block[16]);
-
 /* Ends a call that decrypted `len` bytes to `out`, taking them back unless they are authentic. */
 FA_INLINE int fa_release_if(bool authentic, uint8_t *out, size_t len)
 {

@@ -3,7 +3,7 @@
 
 /* Keeps every size that is computed from a count of rows or a length from overflowing. */
 #define MAX_ROWS (SIZE_MAX / 16)
-#define MAX_BYTES (SIZE_MAX / 2)
+#define MAX_BYTES (SIZE_MAX / 2 - FA_CHUNK)
 
 static bool is_gcm(int operation)
 {
@@ -48,13 +48,13 @@ FA_INLINE bool offsets_are_valid(const fastaria_column *column, uint32_t layout,
                                  size_t end)
 {
     uint64_t previous = fa_offset_at(column->offsets, layout, first);
-    bool decreases = false;
+    uint64_t signs = previous;
     for (size_t i = first + 1; i <= end; i++) {
         const uint64_t offset = fa_offset_at(column->offsets, layout, i);
-        decreases |= offset < previous;
+        signs |= offset | (offset - previous);
         previous = offset;
     }
-    return !decreases && previous <= column->data_len;
+    return signs >> 63 == 0 && previous <= column->data_len;
 }
 
 static bool column_is_valid(const fastaria_column *column, size_t count,
@@ -80,19 +80,32 @@ static bool column_is_valid(const fastaria_column *column, size_t count,
     }
 }
 
-static int add_up_room(const struct fa_batch_job *job, struct fa_batch_part *part)
+/* A row of n bytes needs (n & `rounding`) + `added` bytes, if that is over 0. */
+struct growth {
+    size_t rounding;
+    ptrdiff_t added;
+};
+
+static struct growth growth_of(const struct fa_batch_job *job)
 {
-    const fastaria_batch batch = *job->batch;
     const struct fa_frame frame = frame_of(job);
-    const bool pads = job->operation == FASTARIA_BATCH_CBC_ENCRYPT;
-    const size_t rounding = pads ? ~(FA_BLOCK - 1) : SIZE_MAX;
-    const size_t added = encrypts(job->operation) ? frame.front + frame.tag + pads * FA_BLOCK : 0;
-    const size_t removed = encrypts(job->operation) ? 0 : frame.front + frame.tag;
+    const ptrdiff_t framing = (ptrdiff_t)(frame.front + frame.tag);
+    if (job->operation == FASTARIA_BATCH_CBC_ENCRYPT)
+        return (struct growth){~(FA_BLOCK - 1), framing + (ptrdiff_t)FA_BLOCK};
+    return (struct growth){SIZE_MAX, encrypts(job->operation) ? framing : -framing};
+}
+
+/* `layout` is that of the records; a constant makes the loop shorter. */
+FA_INLINE int add_up_room(fastaria_batch batch, uint32_t layout, struct growth growth,
+                          struct fa_batch_part *part)
+{
     size_t room = 0;
+    batch.records.layout = layout;
     for (size_t row = part->first_row, end = part->end_row; row < end; row++) {
-        const size_t len = (fa_row(&batch.records, row).len & rounding) + added;
-        const size_t needed = (len - fa_min(len, removed)) * !fa_is_null(&batch, row);
-        if (__builtin_add_overflow(room, needed, &room))
+        ptrdiff_t needed = (ptrdiff_t)(fa_row(&batch.records, row).len & growth.rounding);
+        needed += growth.added;
+        if (needed > 0 && !fa_is_null(&batch, row) &&
+            __builtin_add_overflow(room, (size_t)needed, &room))
             return FASTARIA_ERR_LIMIT;
     }
     part->room = room;
@@ -107,7 +120,17 @@ int fastaria_private_batch_measure(const struct fa_batch_job *job, struct fa_bat
         !column_is_valid(&batch->aad, batch->count, part) ||
         (reads_ivs(job) && !column_is_valid(&batch->ivs, batch->count, part)))
         return FASTARIA_ERR_ARGUMENT;
-    return batch->tag_len > FA_BLOCK ? FASTARIA_ERR_TAG_LENGTH : add_up_room(job, part);
+    if (batch->tag_len > FA_BLOCK)
+        return FASTARIA_ERR_TAG_LENGTH;
+    const struct growth growth = growth_of(job);
+    switch (batch->records.layout) {
+    case FASTARIA_COLUMN_OFFSETS32:
+        return add_up_room(*batch, FASTARIA_COLUMN_OFFSETS32, growth, part);
+    case FASTARIA_COLUMN_OFFSETS64:
+        return add_up_room(*batch, FASTARIA_COLUMN_OFFSETS64, growth, part);
+    default:
+        return add_up_room(*batch, batch->records.layout, growth, part);
+    }
 }
 
 /* ---- Checking ---- */
@@ -200,6 +223,9 @@ int fastaria_private_batch_run(const struct fa_batch_job *job, const fastaria_ba
                            .status = out->status,
                            .layout = out->layout,
                            .row = part->first_row};
+
+    if (out->status)
+        fa_fill(out->status + part->first_row, FASTARIA_OK, part->end_row - part->first_row);
 
     if (job->operation == FASTARIA_BATCH_CBC_ENCRYPT)
         fa_batch_cbc_encrypt(key.cipher, &rows, &sink);

@@ -1,6 +1,7 @@
 /* CBC decryption of many records as one message. Only each record's first block then comes out
  * wrong, by the XOR of its IV and the block before it. */
 #include "modes/batch/rows.h"
+#include "modes/pkcs7.h"
 
 #define STAGE ((size_t)8192)
 #define MOST_ROWS 256
@@ -53,10 +54,10 @@ FA_INLINE void gather(struct group *group, const struct fa_rows *rows, size_t ro
         const uint8_t *iv;
         const int status = locate(rows, row + count, &text, &iv);
         record->status = status;
-        if (status != FASTARIA_OK)
+        if (FA_RARELY(status != FASTARIA_OK))
             continue;
         record->text = text;
-        if (text.len > LONGEST_STAGED) {
+        if (FA_RARELY(text.len > LONGEST_STAGED)) {
             FA_AT(record->correction) = FA_READ(iv);
             continue;
         }
@@ -94,13 +95,13 @@ FA_INLINE void scatter(struct group *group, struct fa_cipher cipher, const uint8
     uint8_t *plain = group->stage + FA_CHUNK;
     for (struct record *record = group->records, *end = record + group->count; record < end;
          record++) {
-        if (record->status != FASTARIA_OK) {
+        if (FA_RARELY(record->status != FASTARIA_OK)) {
             fa_sink_end_row(sink, record->status);
             continue;
         }
         const size_t len = record->text.len;
         size_t padding;
-        if (len > LONGEST_STAGED) {
+        if (FA_RARELY(len > LONGEST_STAGED)) {
             padding = decrypt_alone(cipher, record->correction, sink->next,
                                     data + record->text.start, len);
             sink->next += padding > 0 ? len - padding : 0;

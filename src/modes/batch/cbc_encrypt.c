@@ -17,28 +17,36 @@ struct lanes {
     struct lane lane[LANES];
 };
 
-#define SIXTEEN(x) {x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x}
+/* What makes a padded block of `n` bytes and whatever follows them: AND, then XOR. */
+struct padder {
+    _Alignas(16) uint8_t keep[FA_BLOCK];
+    uint8_t padding[FA_BLOCK];
+};
 
-/* By the bytes of the record that are in the block. */
-static const uint8_t paddings[FA_BLOCK + 1][FA_BLOCK] = {
-    SIXTEEN(16), SIXTEEN(15), SIXTEEN(14), SIXTEEN(13), SIXTEEN(12), SIXTEEN(11),
-    SIXTEEN(10), SIXTEEN(9),  SIXTEEN(8),  SIXTEEN(7),  SIXTEEN(6),  SIXTEEN(5),
-    SIXTEEN(4),  SIXTEEN(3),  SIXTEEN(2),  SIXTEEN(1),  SIXTEEN(0)};
+#define FOUR(F, n, i) F(n, i), F(n, (i) + 1), F(n, (i) + 2), F(n, (i) + 3)
+#define SIXTEEN(F, n) {FOUR(F, n, 0), FOUR(F, n, 4), FOUR(F, n, 8), FOUR(F, n, 12)}
+#define KEEP(n, i) ((i) < (n) ? 0xff : 0)
+#define PADDING(n, i) ((i) < (n) ? 0 : 16 - (n))
+#define PADDER(n) {SIXTEEN(KEEP, n), SIXTEEN(PADDING, n)}
+
+static const struct padder padders[FA_BLOCK + 1] = {
+    PADDER(0),  PADDER(1),  PADDER(2),  PADDER(3),  PADDER(4),  PADDER(5),
+    PADDER(6),  PADDER(7),  PADDER(8),  PADDER(9),  PADDER(10), PADDER(11),
+    PADDER(12), PADDER(13), PADDER(14), PADDER(15), PADDER(16)};
 
 /* Stages the lane's next block, XORed with `chain`. If it has none, that is junk. */
-FA_INLINE void stage_next(uint8_t *staged, struct lane *lane, const fastaria_column *records,
+FA_INLINE void stage_next(uint8_t *staged, struct lane *lane, const uint8_t *data, size_t data_len,
                           const uint8_t *chain)
 {
     const size_t len = fa_min((size_t)lane->left, FA_BLOCK);
-    const fa_bytes16 padding = FA_READ(paddings[len]);
-    const fa_bytes16 sum = padding ^ FA_READ(chain);
-    if (__builtin_expect(lane->next + FA_BLOCK <= records->data_len, 1)) {
-        const fa_bytes16 block = FA_READ(records->data + lane->next);
-        FA_AT(staged) = sum ^ ((block ^ padding) & FA_READ(fa_keep_first(len)));
+    const struct padder *padder = &padders[len];
+    const fa_bytes16 sum = FA_READ(padder->padding) ^ FA_READ(chain);
+    if (!FA_RARELY(lane->next + FA_BLOCK > data_len)) {
+        FA_AT(staged) = sum ^ (FA_READ(data + lane->next) & FA_READ(padder->keep));
     } else {
         FA_AT(staged) = sum;
         for (size_t i = 0; lane->left > 0 && i < len; i++)
-            staged[i] ^= records->data[lane->next + i] ^ paddings[len][0];
+            staged[i] ^= data[lane->next + i];
     }
     lane->next += FA_BLOCK;
     lane->left -= (ptrdiff_t)FA_BLOCK;
@@ -53,7 +61,7 @@ FA_INLINE size_t fill(struct lanes *lanes, size_t busy, const struct fa_rows *ro
         const struct fa_span record = fa_row(&batch->records, sink->row);
         const struct fa_span iv = fa_row(&batch->ivs, sink->row);
         const bool null = fa_is_null(batch, sink->row);
-        if (null || iv.len != FA_BLOCK) {
+        if (FA_RARELY(null || iv.len != FA_BLOCK)) {
             fa_sink_end_row(sink, null ? FA_ROW_IS_NULL : FASTARIA_ERR_NONCE_LENGTH);
             continue;
         }
@@ -62,8 +70,8 @@ FA_INLINE size_t fill(struct lanes *lanes, size_t busy, const struct fa_rows *ro
             sink->next += FA_BLOCK;
         }
         struct lane lane = {sink->next, record.start, (ptrdiff_t)record.len};
-        stage_next(lanes->stage + busy * FA_BLOCK, &lane, &batch->records,
-                   batch->ivs.data + iv.start);
+        stage_next(lanes->stage + busy * FA_BLOCK, &lane, batch->records.data,
+                   batch->records.data_len, batch->ivs.data + iv.start);
         lanes->lane[busy++] = lane;
         sink->next += fa_whole_blocks_of(record.len) + FA_BLOCK;
         fa_sink_end_row(sink, FASTARIA_OK);
@@ -72,7 +80,8 @@ FA_INLINE size_t fill(struct lanes *lanes, size_t busy, const struct fa_rows *ro
 }
 
 /* Writes out the encrypted stage, and packs the lanes that go on at its start. Returns how many. */
-FA_INLINE size_t advance(struct lanes *lanes, size_t busy, const fastaria_column *records)
+FA_NOINLINE static size_t advance(struct lanes *lanes, size_t busy, const uint8_t *data,
+                                  size_t data_len)
 {
     size_t kept = 0;
     for (size_t i = 0; i < busy; i++) {
@@ -81,7 +90,8 @@ FA_INLINE size_t advance(struct lanes *lanes, size_t busy, const fastaria_column
         const fa_bytes16 encrypted = FA_READ(lanes->stage + i * FA_BLOCK);
         FA_AT(lane.out) = encrypted;
         lane.out += FA_BLOCK;
-        stage_next(lanes->stage + kept * FA_BLOCK, &lane, records, (const uint8_t *)&encrypted);
+        stage_next(lanes->stage + kept * FA_BLOCK, &lane, data, data_len,
+                   (const uint8_t *)&encrypted);
         lanes->lane[kept] = lane;
         kept += goes_on;
     }
@@ -111,7 +121,7 @@ void fa_batch_cbc_encrypt(struct fa_cipher cipher, const struct fa_rows *given, 
         fa_ecb(cipher, lanes.stage, lanes.stage, busy);
         if (busy == 1)
             run_alone(cipher, lanes.stage, lanes.lane, rows.batch.records.data);
-        busy = advance(&lanes, busy, &rows.batch.records);
+        busy = advance(&lanes, busy, rows.batch.records.data, rows.batch.records.data_len);
     }
     fa_wipe(lanes.stage, fa_min(sink.row - to->row, LANES) * FA_BLOCK);
     *to = sink;

@@ -46,10 +46,10 @@ FA_INLINE void fa_set_offset(void *offsets, uint32_t layout, size_t i, uint64_t 
 
 FA_INLINE struct fa_span fa_row(const fastaria_column *column, size_t row)
 {
-    if (column->layout == FASTARIA_COLUMN_FIXED)
-        return (struct fa_span){row * column->width, column->width};
-    if (column->layout == FASTARIA_COLUMN_SHARED)
-        return (struct fa_span){0, column->data_len};
+    if (column->layout < FASTARIA_COLUMN_OFFSETS32) /* a shared one has no width */
+        return (struct fa_span){row * column->width, column->layout == FASTARIA_COLUMN_FIXED
+                                                         ? column->width
+                                                         : column->data_len};
     const uint64_t start = fa_offset_at(column->offsets, column->layout, row);
     const uint64_t end = fa_offset_at(column->offsets, column->layout, row + 1);
     return (struct fa_span){(size_t)start, (size_t)(end - start)};

@@ -145,11 +145,10 @@ FA_NOINLINE static ptrdiff_t run_alone(const struct fa_gcm *gcm, const struct fa
 /* Writes the counters from 1 on: those that `len` bytes need, and up to a chunk more. */
 FA_INLINE void stage_counters(uint8_t *out, const uint8_t *nonce, size_t len)
 {
-    typedef uint64_t halves __attribute__((__vector_size__(16)));
     const fa_bytes16 one = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
     const uint64_t first = fa_load_le64(nonce);
     const uint64_t second = fa_load_le32(nonce + 8);
-    fa_bytes16 counter = (fa_bytes16)(halves){FA_LE(64, first), FA_LE(64, second)} + one;
+    fa_bytes16 counter = (fa_bytes16)(fa_words16){FA_LE(64, first), FA_LE(64, second)} + one;
     FA_AT(out) = counter;
     size_t done = 0;
     do {

@@ -2,9 +2,9 @@
  *
  * Records are short and their lengths random, so a loop over a record's blocks would cost a
  * mispredicted branch, about as much as encrypting it. Records therefore move in chunks, of which
- * most need one, with zeros in place of whatever lies past their ends; the next record overwrites
- * those. Only where a chunk would pass the end of a buffer are bytes moved exactly. Lengths are
- * public.
+ * most need one, and each overwrites the excess of the one before. In the caller's buffer that
+ * excess is zeros. Only where a chunk would pass the end of a buffer are bytes moved exactly.
+ * Lengths are public.
  */
 #ifndef FA_MODES_BATCH_ROWS_H
 #define FA_MODES_BATCH_ROWS_H
@@ -14,52 +14,49 @@
 
 #define FA_CHUNK (4 * FA_BLOCK)
 
+#define FA_RARELY(condition) __builtin_expect(!!(condition), 0)
+
 /* The status of a null row, until it is written. */
 #define FA_ROW_IS_NULL 1
-
-/* A block in a register, where the CPU has such. */
-typedef uint8_t fa_bytes16 __attribute__((__vector_size__(16), __aligned__(1), __may_alias__));
-#define FA_AT(pointer) (*(fa_bytes16 *)(pointer))
-#define FA_READ(pointer) (*(const fa_bytes16 *)(pointer))
 
 /* A chunk of which the first `len` bytes, or all, are 0xff and the rest 0. */
 FA_INLINE const uint8_t *fa_keep_first(size_t len)
 {
     static const uint64_t ones[2 * FA_CHUNK / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
                                                     UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    return (const uint8_t *)ones + FA_CHUNK - fa_min(len, FA_CHUNK);
+    return (const uint8_t *)ones + fa_opaque((uint32_t)(FA_CHUNK - fa_min(len, FA_CHUNK)));
 }
 
-/* Whether moving `len` bytes in chunks stays within `available`. */
-FA_INLINE bool fa_chunks_fit(size_t len, size_t available)
+FA_INLINE void fa_move_chunk(uint8_t *out, const uint8_t *in, const uint8_t *keystream,
+                             const uint8_t *keep, size_t at)
 {
-    return available - len >= FA_CHUNK;
+    FA_UNROLL
+    for (size_t i = 0; i < FA_CHUNK; i += FA_BLOCK) {
+        fa_bytes16 block = FA_READ(in + at + i);
+        if (keystream)
+            block ^= FA_READ(keystream + at + i);
+        if (keep)
+            block &= FA_READ(keep + i);
+        FA_AT(out + at + i) = block;
+    }
 }
 
-/* out = in, XORed with `keystream` unless that is a constant NULL. With `in_chunks`, up to a chunk
- * more is read, and written as zeros. */
+/* out = in, XORed with `keystream` unless that is NULL. If both buffers have a chunk of `slack`
+ * past `len`, that is overwritten: with zeros if `clean`, or else with junk. */
 FA_INLINE void fa_move_row(uint8_t *out, const uint8_t *in, const uint8_t *keystream, size_t len,
-                           bool in_chunks)
+                           size_t slack, bool clean)
 {
-    if (__builtin_expect(!in_chunks, 0)) {
+    size_t at = 0;
+    if (FA_RARELY(slack < FA_CHUNK)) {
         if (keystream)
             fa_xor(out, in, keystream, len);
         else
             fa_copy(out, in, len);
         return;
     }
-    size_t done = 0;
-    do {
-        const uint8_t *keep = fa_keep_first(len - done);
-        FA_UNROLL
-        for (size_t i = 0; i < FA_CHUNK; i += FA_BLOCK) {
-            fa_bytes16 block = FA_READ(in + done + i);
-            if (keystream)
-                block ^= FA_READ(keystream + done + i);
-            FA_AT(out + done + i) = block & FA_READ(keep + i);
-        }
-        done += FA_CHUNK;
-    } while (done < len);
+    fa_move_chunk(out, in, keystream, clean ? fa_keep_first(len) : NULL, at);
+    while (FA_RARELY((at += FA_CHUNK) < len))
+        fa_move_chunk(out, in, keystream, clean ? fa_keep_first(len - at) : NULL, at);
 }
 
 /* From a column to a stage, which has a chunk to spare. */
@@ -67,7 +64,7 @@ FA_INLINE void fa_gather(uint8_t *stage, const fastaria_column *column, struct f
                          const uint8_t *keystream)
 {
     fa_move_row(stage, column->data + span.start, keystream, span.len,
-                fa_chunks_fit(span.len, column->data_len - span.start));
+                column->data_len - span.start - span.len, false);
 }
 
 /* Where the rows go, in order. Functions work on a local copy, which no store can alias. */
@@ -86,16 +83,18 @@ struct fa_sink {
 FA_INLINE void fa_sink_put(struct fa_sink *sink, const uint8_t *stage, const uint8_t *keystream,
                            size_t len)
 {
-    fa_move_row(sink->next, stage, keystream, len,
-                fa_chunks_fit(len, (size_t)(sink->end - sink->next)));
+    fa_move_row(sink->next, stage, keystream, len, (size_t)(sink->end - sink->next) - len, true);
     sink->next += len;
 }
 
+/* Every status starts as FASTARIA_OK. */
 FA_INLINE void fa_sink_end_row(struct fa_sink *sink, int status)
 {
-    if (sink->status)
-        sink->status[sink->row] = (int8_t)(status < 0 ? status : FASTARIA_OK);
-    sink->failed += status < 0;
+    if (FA_RARELY(status < 0)) {
+        if (sink->status)
+            sink->status[sink->row] = (int8_t)status;
+        sink->failed++;
+    }
     fa_set_offset(sink->offsets, sink->layout, ++sink->row, (uint64_t)(sink->next - sink->data));
 }
 
