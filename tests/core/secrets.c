@@ -215,14 +215,14 @@ static void run_column(enum mode mode, size_t iv_len)
     test_context("a batch in %s, with IVs of %zu bytes", mode_names[mode], iv_len);
     random_fill(plain.data, BATCH_ROOM);
     for (size_t i = 0; i < ROWS; i++)
-        plain.offsets[i + 1] = plain.offsets[i] + (i == DAMAGED_ROW ? 1500 : (int)random_below(70));
+        plain.offsets[i + 1] = plain.offsets[i] + (i == DAMAGED_ROW ? 2500 : (int)random_below(70));
 
     FOR_EACH_BACKEND (backend) {
         make_key(&vector);
         CHECK_OK(run_batch(mode, FASTARIA_ENCRYPT, iv_len, &sealed, &plain));
         sealed.data[sealed.offsets[DAMAGED_ROW + 1] - 17] ^= 0x40;
         CHECK_INT(run_batch(mode, FASTARIA_DECRYPT, iv_len, &opened, &sealed), FASTARIA_ERR_ROWS);
-        CHECK_INT(opened.offsets[ROWS], plain.offsets[ROWS] - 1500);
+        CHECK_INT(opened.offsets[ROWS], plain.offsets[ROWS] - 2500);
         UNTAINT(plain.data, BATCH_ROOM);
         const size_t len = (size_t)plain.offsets[DAMAGED_ROW];
         check_result((struct bytes){opened.data, len}, (struct bytes){plain.data, len});

@@ -12,7 +12,8 @@
     X(vectors)                                                                                     \
     X(differential)                                                                                \
     X(known_faults)                                                                                \
-    X(seeking) X(streams) X(sectors) X(limits) X(refusals) X(forgeries) X(keys) X(search)          \
+    X(seeking)                                                                                     \
+    X(streams) X(sectors) X(limits) X(refusals) X(forgeries) X(keys) X(batches) X(search)          \
         X(dispatch) X(residue)
 
 #define DECLARE_TEST(name) void test_##name(void);
