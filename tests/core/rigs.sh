@@ -12,24 +12,25 @@ ran() {
     echo "          $1: $2"
 }
 
-# native_backends [RUNNER...]: what this CPU, or that emulator, can run. It needs main_build.
-native_backends() {
+# backends_under RUNNER...: those that a program finds there. It needs main_build.
+backends_under() {
     "$@" "$FASTARIA_BUILD/bin/core-backends" | sed -n 1p
 }
 
-# without LIST WORD...
+native_backends() {
+    backends_under env
+}
+
+# without WORDS UNWANTED_WORDS
 without() {
     local word list=" $1 "
-    shift
-    for word; do list=${list// $word / }; done
+    for word in $2; do list=${list// $word / }; done
     xargs <<<"$list"
 }
 
 # The x86 back ends, as far as this CPU cannot run them.
 foreign_backends() {
-    local native
-    read -ra native < <(native_backends)
-    without "avx512-gfni avx2-gfni avx512-aesni avx2-vaes avx2-aesni avx-gfni avx-aesni" "${native[@]}"
+    without "avx512-gfni avx2-gfni avx512-aesni avx2-vaes avx2-aesni avx-gfni avx-aesni" "$(native_backends)"
 }
 
 # rig NAME PROGRAM SETTING...: builds $builds/rig-NAME/PROGRAM; see rig.mk. New settings start afresh.

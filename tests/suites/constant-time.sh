@@ -15,7 +15,7 @@ on() {
 
 # valgrind follows the machine code, but offers no GFNI, VAES or AVX-512.
 valgrind=(valgrind -q --error-exitcode=9 --exit-on-first-error=yes)
-seen=$(without "$(native_backends valgrind -q)" table)
+seen=$(without "$(backends_under valgrind -q)" table)
 ran "machine code, under valgrind" "$seen"
 for cc in gcc clang-19; do
     for level in "${levels[@]}"; do
@@ -38,8 +38,7 @@ msan() {
 # It has no rules for GFNI or for AVX-512's three-input logic, so those back ends are emulated.
 emulated=
 ! on_x86 || emulated=$(xargs <<<"$(foreign_backends) $(native_backends | grep -oE '\S*(avx512|gfni)\S*' || true)")
-# shellcheck disable=SC2086 # one word a back end
-native=$(without "$(native_backends)" table $emulated)
+native=$(without "$(native_backends)" "table $emulated")
 ran "intermediate code, under MemorySanitizer" "$native"
 for level in "${levels[@]}"; do
     msan "msan$level" "$level" ISAS="$(isas_for "$native")"
@@ -53,6 +52,5 @@ if [[ $emulated ]]; then
     check "MemorySanitizer on SIMDe, -O1" on "$emulated" "$program"
 fi
 
-# shellcheck disable=SC2086 # one word a back end
-unseen=$(without "$native $emulated" $seen)
+unseen=$(without "$native $emulated" "$seen")
 [[ ! $unseen ]] || skip "the machine code of $unseen" "valgrind cannot run it"

@@ -30,7 +30,7 @@ check "SIMDe" run_tests 10 "$backends" "$builds/rig-simde/core-tests"
 # These CPUs trap on what they lack, so the fastest back end of each also runs there.
 old_cpu() {
     local qemu=(qemu-x86_64 -cpu "$1,check=off") expected=$2
-    diff <(echo "$expected") <(native_backends "${qemu[@]}") || return
+    diff <(echo "$expected") <(backends_under "${qemu[@]}") || return
     [[ ${3:-} ]] || return 0
     echo "note: on qemu-x86_64: ${expected%% *}"
     run_tests "$3" "${expected%% *}" "${qemu[@]}" "$FASTARIA_BUILD/bin/core-tests"
