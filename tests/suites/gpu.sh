@@ -1,0 +1,114 @@
+# shellcheck shell=bash
+# slow: the GPU code without a GPU: on PoCL, on Oclgrind, on a stand-in for CUDA, and its SASS
+
+need pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind g++
+need_python pytest
+main_build
+
+mkdir "$scratch"/{pocl,oclgrind,stand-in}
+cp /etc/OpenCL/vendors/pocl.icd "$scratch/pocl"
+echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >"$scratch/oclgrind/oclgrind.icd"
+
+on_pocl() {
+    export OCL_ICD_VENDORS=$scratch/pocl POCL_CACHE_DIR=$builds/pocl-cache FASTARIA_TEST_DEVICE=opencl
+    check "PoCL, wide: modes" env FASTARIA_TEST_{LAYOUT=wide,BYTES=20000000} test_gpu_modes
+    check "PoCL, compact: modes" env FASTARIA_TEST_{LAYOUT=compact,BYTES=3200000} test_gpu_modes
+    for layout in wide compact; do
+        check "PoCL, $layout: search" env FASTARIA_TEST_LAYOUT=$layout test_gpu_search
+    done
+    check_pytest "PoCL: the commands, and the benchmark" --basetemp "$scratch/py" tests/cli/test_device.py
+}
+
+# grind LOCAL_MEMORY COMMAND...: Oclgrind exits with 0 whatever it finds, so any output is a failure.
+grind() {
+    local output
+    output=$(env OCL_ICD_VENDORS="$scratch/oclgrind" OCLGRIND_{DATA_RACES,UNIFORM_WRITES,CHECK_API}=1 \
+        OCLGRIND_{LOCAL_MEM_SIZE="$1",MAX_ERRORS=3,COMPUTE_UNITS=2} \
+        FASTARIA_TEST_{DEVICE=opencl,BYTES=1100,WORK=10} "${@:2}" 2>&1) && [[ ! $output ]] && return
+    echo "$output"
+    return 1
+}
+
+on_oclgrind() {
+    for memory in 32768 131072; do
+        check "Oclgrind, $memory bytes: modes" grind $memory test_gpu_modes ctr-lengths xts-unit
+        check "Oclgrind, $memory bytes: search" grind $memory test_gpu_search each-kernel
+    done
+    check_fails "Oclgrind sees a missing barrier" "data race" \
+        grind 32768 env OCLGRIND_BUILD_OPTIONS=-Dbarrier=mem_fence test_gpu_modes ecb
+}
+
+sanitize=('-fsanitize=address,undefined' -fno-sanitize-recover=all)
+
+# The engine again, under the sanitizers, over the core and the kernels that gpu-check has built.
+build_for_stand_in() {
+    local made=$builds/gpu-check cuda=$1 name
+    g++ -std=c++17 -O1 "${sanitize[@]}" -shared -fPIC -Isrc -isystem "$cuda" tests/gpu/stand_in_*.cc \
+        -Wl,-soname,libcuda.so.1 -o "$scratch/stand-in/libcuda.so.1" || return
+    local cc=(gcc -std=c11 -O1 -g1 "${sanitize[@]}" -fopenmp -D_GNU_SOURCE -DFA_HAVE_CUDA -I{include,src,tests,"$made"})
+    "${cc[@]}" -r src/engine/{,gpu/}*.c tests/gpu/device.c tests/support/{check,guard,random}.c -nostdlib \
+        -o "$scratch/engine.o" || return
+    for name in modes resident search driver; do
+        "${cc[@]}" "tests/gpu/test_$name.c" "$scratch"/{engine.o,stand-in/libcuda.so.1} \
+            "$made"/library/src-{base,aria,aes,ghash,backend,modes}-*.o -o "$scratch/$name" || return
+    done
+}
+
+# A build with no options must hold machine code for every generation, and PTX.
+has_every_architecture() {
+    local folder=$builds/gpu-fatbins architecture
+    quietly cmake -S . -B "$folder" -G Ninja && quietly ninja -C "$folder" src/{compact,wide}.fatbin || return
+    cuobjdump -lelf -lptx "$folder/src/compact.fatbin" >"$scratch/listed" || return
+    for architecture in 75.ptx {75,80,86,89,90,100,120}.cubin; do
+        grep "sm_$architecture" "$scratch/listed" || return
+    done
+}
+
+count_sass() {
+    scripts/gpu-sass | awk 'NF == 6 && NR > 1 { print "note: " $1 " " $2 ": " $3 " instructions, of " $6 " allowed" }'
+}
+
+on_stand_in() {
+    local cuda
+    cuda=$(dirname "$(realpath "$(command -v nvcc)")")/../include
+    check "our declarations agree with CUDA's and OpenCL's headers" \
+        g++ -std=c++17 -fsyntax-only -Isrc -isystem "$cuda" tests/gpu/declarations.cc
+    check "scripts/gpu-check builds" scripts/gpu-check build
+    check "the stand-in builds" build_for_stand_in "$cuda"
+
+    export LD_LIBRARY_PATH=$scratch/stand-in FASTARIA_TEST_{DEVICE=cuda,BYTES=300000}
+    for name in modes resident search driver; do
+        check "stand-in, as an H100: $name" "$scratch/$name"
+    done
+    for name in modes search; do
+        check "stand-in, as an RTX 3060: $name" env STAND_IN_SHARED=101376 "$scratch/$name"
+    done
+}
+
+with_cuobjdump() {
+    check "SASS counts" count_sass
+    check_fails "a slower kernel is over its budget" "instructions on sm_90" \
+        scripts/gpu-sass sm_90 --nvcc-flag=-Xptxas=-O0
+    check "every architecture is embedded" has_every_architecture
+}
+
+if ! command -v nvcc >/dev/null; then
+    skip "CUDA" "there is no nvcc"
+    (on_pocl)
+    on_oclgrind
+    exit
+fi
+
+if ! command -v cuobjdump >/dev/null; then
+    need_python nvidia-cuda-cuobjdump nvidia-cuda-nvdisasm
+    PATH+=:$(dirname "$(find "$tools/venv" -name cuobjdump -type f -print -quit)")
+fi
+
+# Most of these use one core each.
+(
+    on_stand_in
+    with_cuobjdump
+) &
+(on_pocl)
+on_oclgrind
+wait $!
