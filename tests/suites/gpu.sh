@@ -50,7 +50,7 @@ build_for_stand_in() {
         -o "$scratch/engine.o" || return
     for name in modes resident search driver; do
         "${cc[@]}" "tests/gpu/test_$name.c" "$scratch"/{engine.o,stand-in/libcuda.so.1} \
-            "$made"/library/src-{base,aria,aes,ghash,backend,modes}-*.o -o "$scratch/$name" || return
+            "$made"/core/*.o -o "$scratch/$name" || return
     done
 }
 
