@@ -166,8 +166,7 @@ void call_check(struct call *call, const union any_key *key, const struct vector
 
 void check_with_key(const union any_key *key, const struct vector *vector)
 {
-    FOR_EACH_DIRECTION(direction)
-    {
+    FOR_EACH_DIRECTION (direction) {
         const bool in_place = random_below(2);
         struct call call = call_for(vector, direction, PLACE_AT_END, in_place);
         call_check(&call, key, vector);

@@ -10,9 +10,11 @@
 
 #include <fastaria/fastaria.h>
 
-#define FOR_EACH_MODE(mode) for (enum mode mode = 0; (mode) < MODE_COUNT; (mode)++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
+#define FOR_EACH_MODE(each) for (enum mode each = 0; (each) < MODE_COUNT; (each)++)
 #define FOR_EACH_DIRECTION(direction)                                                              \
     for (int direction = FASTARIA_ENCRYPT; (direction) <= FASTARIA_DECRYPT; (direction)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 union any_key {
     fastaria_key plain;

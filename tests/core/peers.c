@@ -80,9 +80,9 @@ static void openssl_encrypt(struct vector *v)
 
 static void test_openssl(void)
 {
-    FOR_EACH_MODE(mode)
-    if (mode != MODE_XTS)
-        sweep_lengths(mode, openssl_encrypt);
+    FOR_EACH_MODE (mode)
+        if (mode != MODE_XTS)
+            sweep_lengths(mode, openssl_encrypt);
     sweep_parameters(openssl_encrypt);
     sweep_counters(openssl_encrypt);
     printf("note: %s\n", OpenSSL_version(OPENSSL_VERSION));

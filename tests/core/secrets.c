@@ -135,8 +135,8 @@ static void run_message(enum mode mode, size_t len, size_t variant)
     describe(&vector);
     FOR_EACH_BACKEND (backend) {
         make_key(&vector);
-        FOR_EACH_DIRECTION(direction)
-        run_every_way(&vector, direction);
+        FOR_EACH_DIRECTION (direction)
+            run_every_way(&vector, direction);
         if (mode == MODE_CBC_PKCS7 || (mode >= MODE_GCM && mode <= MODE_KWP))
             run_forged(&vector);
     }
@@ -147,8 +147,7 @@ static void test_modes(void)
 {
     /* In blocks: each path of a kernel, from one block to a padded batch to several batches. */
     static const size_t counts[] = {0, 1, 2, 3, 4, 5, 7, 9, 13, 17, 27, 32, 47, 67, 141, 290};
-    FOR_EACH_MODE(mode)
-    {
+    FOR_EACH_MODE (mode) {
         const bool wide = mode == MODE_ECB || mode == MODE_CBC || mode == MODE_CFB128 ||
                           mode == MODE_CTR || mode == MODE_GCM || mode_is_xts(mode);
         const size_t unit = mode == MODE_CFB1 ? 1 : 16;

@@ -29,8 +29,8 @@ void test_differential(void)
 {
     static const enum mode wide_modes[] = {MODE_ECB, MODE_CBC, MODE_CFB128, MODE_CTR,
                                            MODE_GCM, MODE_XTS, MODE_AES_XTS};
-    FOR_EACH_MODE(mode)
-    sweep_lengths(mode, reference_encrypt);
+    FOR_EACH_MODE (mode)
+        sweep_lengths(mode, reference_encrypt);
     sweep_parameters(reference_encrypt);
     sweep_counters(reference_encrypt);
     for (size_t i = 0; i < FA_COUNT(wide_modes); i++)

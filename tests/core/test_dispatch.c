@@ -84,8 +84,7 @@ static void check_kernels(const union any_key *key, const struct vector *vector,
                           const char *backend)
 {
     const size_t blocks = vector->pt.len / 16;
-    FOR_EACH_DIRECTION(direction)
-    {
+    FOR_EACH_DIRECTION (direction) {
         struct call call = call_for(vector, direction, PLACE_AT_END, false);
         memset(blocks_through, 0, sizeof blocks_through);
         spying = true;
@@ -158,8 +157,8 @@ void test_dispatch(void)
 {
     check_list();
     check_selection();
-    FOR_EACH_MODE(mode)
-    check_routes(mode);
+    FOR_EACH_MODE (mode)
+        check_routes(mode);
     FOR_EACH_BACKEND (backend)
         CHECK_OK(fastaria_selftest());
     CHECK(strcmp(fastaria_version(), FASTARIA_VERSION) == 0);

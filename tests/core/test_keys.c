@@ -139,13 +139,12 @@ void test_keys(void)
         for (size_t round = 0; round < 30 && kinds[i] != MODE_GCM; round++) {
             struct vector vector = vector_solved(kinds[i], 16);
             FOR_EACH_BACKEND (backend)
-                FOR_EACH_DIRECTION(direction)
-            check_schedule(&vector, direction);
+                FOR_EACH_DIRECTION (direction)
+                    check_schedule(&vector, direction);
             vector_free(&vector);
         }
     }
-    FOR_EACH_MODE(mode)
-    {
+    FOR_EACH_MODE (mode) {
         struct vector vector = vector_solved(mode, mode == MODE_CFB1   ? 9
                                                    : mode == MODE_CFB8 ? 70
                                                                        : 1100);

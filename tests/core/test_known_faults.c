@@ -13,8 +13,7 @@ static void check_line(const char *kind, const char *line)
     FOR_EACH_BACKEND (backend) {
         union any_key key;
         CHECK_OK(key_for(&key, &vector));
-        FOR_EACH_DIRECTION(direction)
-        {
+        FOR_EACH_DIRECTION (direction) {
             struct call call = call_for(&vector, direction, PLACE_AT_END, true);
             call_check(&call, &key, &vector);
         }

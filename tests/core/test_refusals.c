@@ -269,11 +269,9 @@ static void check_descriptions(void)
 void test_refusals(void)
 {
     FOR_EACH_BACKEND (backend) {
-        FOR_EACH_MODE(mode)
-        {
+        FOR_EACH_MODE (mode) {
             check_null_and_empty(mode);
-            FOR_EACH_DIRECTION(direction)
-            {
+            FOR_EACH_DIRECTION (direction) {
                 check_unset_keys(mode, direction);
                 check_null_buffers(mode, direction);
                 if (test_sampled())
@@ -285,8 +283,8 @@ void test_refusals(void)
         check_key_arguments();
         check_other_calls();
         for (int mode = FASTARIA_MODE_ECB; mode <= FASTARIA_MODE_OFB; mode++)
-            FOR_EACH_DIRECTION(direction)
-        check_stream(mode, direction);
+            FOR_EACH_DIRECTION (direction)
+                check_stream(mode, direction);
         check_gcm_stream();
     }
     check_descriptions();

@@ -160,8 +160,7 @@ static size_t count_leak(const char *backend, const char *step, void (*function)
 static size_t count_leaks(const char *backend)
 {
     size_t leaks = count_leak(backend, "key set-up", set_up_key);
-    FOR_EACH_DIRECTION(direction)
-    {
+    FOR_EACH_DIRECTION (direction) {
         const bool encrypt = direction == FASTARIA_ENCRYPT;
         call = call_for(current, direction, PLACE_AT_END, false);
         leaks += count_leak(backend, encrypt ? "encryption" : "decryption", run_call);
@@ -177,8 +176,7 @@ void test_residue(void)
 {
     static const size_t lengths[] = {16, 45, 256, 1024, LONGEST};
     size_t leaks = 0;
-    FOR_EACH_MODE(mode)
-    {
+    FOR_EACH_MODE (mode) {
         for (size_t i = 0; i < (mode == MODE_CFB1 || mode == MODE_CFB8 ? 2 : FA_COUNT(lengths));
              i++) {
             struct vector vector = vector_solved(mode, lengths[i]);

@@ -38,8 +38,7 @@ static void check_sectors(enum mode mode, size_t size, size_t count)
     FOR_EACH_BACKEND (backend) {
         union any_key key;
         CHECK_OK(key_for(&key, &vector));
-        FOR_EACH_DIRECTION(direction)
-        {
+        FOR_EACH_DIRECTION (direction) {
             const struct call c =
                 call_for(&vector, direction, random_below(2) ? PLACE_AT_END : PLACE_AT_START,
                          random_below(2));
@@ -59,8 +58,7 @@ static void check_parts(enum mode mode, size_t len)
     FOR_EACH_BACKEND (backend) {
         union any_key key;
         CHECK_OK(key_for(&key, &vector));
-        FOR_EACH_DIRECTION(direction)
-        {
+        FOR_EACH_DIRECTION (direction) {
             const struct call c = call_for(&vector, direction, PLACE_AT_END, random_below(2));
             for (size_t end = len; end > 0;) {
                 const size_t first = end / 16 - 1 - random_below(fa_min(end / 16, 150));

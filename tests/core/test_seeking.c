@@ -52,8 +52,7 @@ static void check_chaining(enum mode mode, size_t segment, size_t segments)
         for (size_t split = 0; split <= vector.pt.len; split += segment) {
             if (!test_sampled())
                 continue;
-            FOR_EACH_DIRECTION(direction)
-            {
+            FOR_EACH_DIRECTION (direction) {
                 const struct call whole =
                     call_for(&vector, direction, PLACE_AT_END, random_below(2));
                 struct call part = whole;
@@ -81,8 +80,7 @@ static void check_partial_block(enum mode mode, size_t len)
         union any_key key;
         block next[2] = {0};
         CHECK_OK(key_for(&key, &vector));
-        FOR_EACH_DIRECTION(direction)
-        {
+        FOR_EACH_DIRECTION (direction) {
             struct call call = call_for(&vector, direction, PLACE_AT_END, true);
             call_check(&call, &key, &vector);
             call.in = call.out = (struct bytes){next[direction - FASTARIA_ENCRYPT].x, 16};

@@ -113,8 +113,7 @@ static void check_cuts(const struct vector *vector, int mode, const struct cuts 
     FOR_EACH_BACKEND (backend) {
         union any_key key;
         CHECK_OK(key_for(&key, vector));
-        FOR_EACH_DIRECTION(direction)
-        {
+        FOR_EACH_DIRECTION (direction) {
             for (int in_place = 0; in_place < 2; in_place++) {
                 if (mode == 0)
                     run_gcm_stream(vector, key, direction, cuts, in_place);
@@ -178,8 +177,8 @@ static void check_mode(enum mode mode, int streamed)
 
 void test_streams(void)
 {
-    FOR_EACH_MODE(mode)
-    if (stream_mode(mode) != 0 || mode == MODE_GCM)
-        check_mode(mode, stream_mode(mode));
+    FOR_EACH_MODE (mode)
+        if (stream_mode(mode) != 0 || mode == MODE_GCM)
+            check_mode(mode, stream_mode(mode));
     check_mode(MODE_ECB, FASTARIA_MODE_ECB_PKCS7);
 }

@@ -13,8 +13,9 @@
     X(differential)                                                                                \
     X(known_faults)                                                                                \
     X(seeking)                                                                                     \
-    X(streams) X(sectors) X(limits) X(refusals) X(forgeries) X(keys) X(batches) X(search)          \
-        X(dispatch) X(residue)
+    X(streams)                                                                                     \
+    X(sectors)                                                                                     \
+    X(limits) X(refusals) X(forgeries) X(keys) X(batches) X(search) X(dispatch) X(residue)
 
 #define DECLARE_TEST(name) void test_##name(void);
 CORE_TESTS(DECLARE_TEST)

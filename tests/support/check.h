@@ -20,8 +20,10 @@
 #define CHECK_FILLED(got, byte, len) test_filled(__FILE__, __LINE__, #got, got, byte, len)
 
 /* Runs its body with each back end selected in turn, and then restores the automatic choice. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
 #define FOR_EACH_BACKEND(name)                                                                     \
     for (const char *name = test_next_backend(NULL); name; (name) = test_next_backend(name))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct test {
     const char *name;
