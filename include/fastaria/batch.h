@@ -2,7 +2,7 @@
  *
  * Columns are laid out as Apache Arrow's binary arrays are, so those go in and come out with no
  * copy. The rules of <fastaria/fastaria.h> hold, except that the output never overlaps any input.
- * A call uses up to 32 KiB of stack.
+ * A call uses up to 48 KiB of stack.
  *
  * Start each struct zeroed, as `= {...}` does: that is the default of every field.
  */

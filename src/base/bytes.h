@@ -56,6 +56,12 @@ typedef uint64_t fa_words16 __attribute__((__vector_size__(16), __aligned__(1), 
 #define FA_AT(pointer) (*(fa_bytes16 *)(pointer))
 #define FA_READ(pointer) (*(const fa_bytes16 *)(pointer))
 
+/* As one store: a kernel that loads a block waits a while if it was just written in pieces. */
+FA_INLINE void fa_store_be128(uint8_t *p, uint64_t high, uint64_t low)
+{
+    *(fa_words16 *)p = (fa_words16){FA_BE(64, high), FA_BE(64, low)};
+}
+
 FA_INLINE size_t fa_min(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -12,6 +12,9 @@
 
 FA_INLINE void fa_wipe(void *secret, size_t len)
 {
+    /* Given a bound on any longer length, gcc picks `rep stos`, which starts slower than memset. */
+    if (!__builtin_constant_p(len) || len > 4 * FA_BLOCK)
+        __asm__("" : "+r"(len));
     fa_fill(secret, 0, len);
     __asm__ volatile("" : : "r"(secret) : "memory");
 }

@@ -56,8 +56,7 @@ FA_INLINE struct shift_register load_register(const uint8_t block[16])
 
 FA_INLINE void store_register(uint8_t block[16], struct shift_register r)
 {
-    fa_store_be64(block, r.high);
-    fa_store_be64(block + 8, r.low);
+    fa_store_be128(block, r.high, r.low);
 }
 
 /* Shifts in the low `bits` bits of `segment`. */

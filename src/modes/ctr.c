@@ -3,14 +3,23 @@
 
 void fa_counter_blocks(uint8_t *out, const uint8_t counter[16], size_t blocks)
 {
-    uint8_t first[FA_BLOCK];
-    fa_copy(first, counter, FA_BLOCK);
+    const uint64_t high = fa_load_be64(counter);
+    const uint64_t middle = (uint64_t)fa_load_be32(counter + 8) << 32;
     uint32_t low = fa_load_be32(counter + 12);
     for (size_t i = 0; i < blocks; i++, out += FA_BLOCK) {
-        fa_copy(out, first, FA_BLOCK);
-        fa_store_be32(out + 12, low);
+        fa_store_be128(out, high, middle | low);
         low = fa_opaque(low + 1); /* or the compiler may end the loop by comparing it */
     }
+}
+
+/* XORs keystream from `skip` bytes into a block on. It ends within that block. */
+static void xor_within_block(struct fa_cipher cipher, const uint8_t counter[16], size_t skip,
+                             uint8_t *out, const uint8_t *in, size_t len)
+{
+    uint8_t keystream[FA_BLOCK];
+    fa_block(cipher, keystream, counter);
+    fa_xor(out, in, keystream + skip, len);
+    fa_wipe(keystream, sizeof keystream);
 }
 
 /* XORs keystream from `skip` bytes into a block on. It ends within a stage. */
@@ -34,9 +43,13 @@ static size_t xor_piece(struct fa_cipher cipher, const uint8_t counter[16], size
     if (len > blocks_to_wrap * FA_BLOCK - skip)
         len = (size_t)(blocks_to_wrap * FA_BLOCK - skip);
 
+    if (len <= FA_BLOCK - skip) {
+        xor_within_block(cipher, counter, skip, out, in, len);
+        return len;
+    }
     const struct fa_aria_wide *wide = cipher.backend->wide;
     const size_t fused = len % FA_BLOCK == 0 ? len : len - len % FA_STAGE;
-    if (wide->ctr && skip == 0 && fused > FA_BLOCK) {
+    if (wide->ctr && skip == 0 && fused > 0) {
         wide->ctr(cipher.keys, counter, out, in, fused / FA_BLOCK);
         return fused;
     }

@@ -68,8 +68,7 @@ static void hash_end(const struct fa_gcm *gcm, struct message *m, uint64_t first
                      uint64_t second_len)
 {
     hash_padding(m);
-    fa_store_be64(m->unhashed + m->unhashed_len, first_len * 8);
-    fa_store_be64(m->unhashed + m->unhashed_len + 8, second_len * 8);
+    fa_store_be128(m->unhashed + m->unhashed_len, first_len * 8, second_len * 8);
     hash_blocks(gcm, m, m->unhashed, m->unhashed_len + FA_BLOCK);
     m->unhashed_len = 0;
 }
@@ -124,10 +123,9 @@ static void xor_keystream(const struct fa_gcm *gcm, struct message *m, uint8_t *
 static void start(const struct fa_gcm *gcm, struct message *m, const uint8_t *nonce,
                   size_t nonce_len)
 {
-    fa_fill(m, 0, offsetof(struct message, unhashed));
+    fa_wipe(m, offsetof(struct message, unhashed));
     if (nonce_len == FA_GCM_PLAIN_NONCE) {
-        fa_copy(m->mask, nonce, FA_GCM_PLAIN_NONCE);
-        fa_store_be32(m->mask + FA_GCM_PLAIN_NONCE, 1);
+        fa_gcm_first_counter(m->mask, nonce);
     } else {
         hash(gcm, m, nonce, nonce_len);
         hash_end(gcm, m, 0, nonce_len);

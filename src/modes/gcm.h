@@ -31,6 +31,12 @@ FA_INLINE int fa_gcm_of(const void *object, enum fa_kind kind, struct fa_gcm *gc
     return FASTARIA_OK;
 }
 
+FA_INLINE void fa_gcm_first_counter(uint8_t counter[16], const uint8_t *plain_nonce)
+{
+    fa_store_be128(counter, fa_load_be64(plain_nonce),
+                   (uint64_t)fa_load_be32(plain_nonce + 8) << 32 | 1);
+}
+
 FA_INLINE int fa_gcm_check_tag_length(const struct fa_gcm *gcm, size_t len)
 {
     const bool allowed =

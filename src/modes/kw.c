@@ -14,8 +14,7 @@
 static uint64_t mix(struct fa_cipher cipher, uint64_t check, uint8_t *half)
 {
     uint8_t block[FA_BLOCK];
-    fa_store_be64(block, check);
-    fa_copy(block + HALF, half, HALF);
+    fa_store_be128(block, check, fa_load_be64(half));
     fa_block(cipher, block, block);
     check = fa_load_be64(block);
     fa_copy(half, block + HALF, HALF);

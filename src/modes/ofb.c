@@ -5,7 +5,7 @@ void fa_ofb(struct fa_cipher cipher, uint8_t iv[16], uint8_t *out, const uint8_t
 {
     _Alignas(64) uint8_t stage[FA_STAGE];
     const size_t used = fa_blocks_for(fa_min(len, FA_STAGE)) * FA_BLOCK;
-    fa_fill(stage, 0, used);
+    fa_wipe(stage, used);
     for (size_t done = 0; done < len; done += FA_STAGE) {
         const size_t piece = fa_min(len - done, FA_STAGE);
         fa_cbc_encrypt(cipher, iv, stage, stage, fa_blocks_for(piece));

@@ -13,8 +13,7 @@
 FA_INLINE void fa_counter_add(uint8_t sum[16], const uint8_t counter[16], uint64_t blocks)
 {
     const uint64_t low = fa_load_be64(counter + 8) + blocks;
-    fa_store_be64(sum, fa_load_be64(counter) + (low < blocks));
-    fa_store_be64(sum + 8, low);
+    fa_store_be128(sum, fa_load_be64(counter) + (low < blocks), low);
 }
 
 /* Sends later calls on a key or a stream, of any kind, through `portable` (true) or through the

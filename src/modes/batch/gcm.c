@@ -146,10 +146,8 @@ FA_NOINLINE static ptrdiff_t run_alone(const struct fa_gcm *gcm, const struct fa
 FA_INLINE void stage_counters(uint8_t *out, const uint8_t *nonce, size_t len)
 {
     const fa_bytes16 one = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    const uint64_t first = fa_load_le64(nonce);
-    const uint64_t second = fa_load_le32(nonce + 8);
-    fa_bytes16 counter = (fa_bytes16)(fa_words16){FA_LE(64, first), FA_LE(64, second)} + one;
-    FA_AT(out) = counter;
+    fa_gcm_first_counter(out, nonce);
+    fa_bytes16 counter = FA_READ(out);
     size_t done = 0;
     do {
         FA_UNROLL
