@@ -143,6 +143,9 @@ _Noreturn void cli_usage_error(const char *format, ...) CLI_PRINTF(1);
 /* Fails with fastaria_last_error() unless a call into libfastaria-host gave FASTARIA_OK. */
 void cli_check(int result);
 
+/* Something for cli_check() to add if the result is FASTARIA_ERR_WRONG_KEY. */
+void cli_suspect(const char *cause);
+
 /* Fails if FASTARIA_BACKEND names a back end that cannot run. */
 void cli_check_backend(void);
 

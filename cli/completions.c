@@ -3,10 +3,12 @@
 
 #include <string.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
 #define EACH_COMMAND(command)                                                                      \
     for (const cli_command *const *command = cli_commands; *(command); (command)++)
 #define EACH_OPTION(option, command)                                                               \
     for (const cli_option *option = (command)->options; (option) && (option)->name; (option)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool takes_file(const cli_option *option)
 {

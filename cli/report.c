@@ -9,6 +9,7 @@
 enum { MESSAGE_MAX = 2048, NOT_UTF8 = -1 };
 
 static const cli_command *current;
+static const char *suspected;
 
 /* The next character, or NOT_UTF8 for a byte that starts none. */
 static int32_t next_character(const char *text, size_t *len)
@@ -97,8 +98,15 @@ void cli_usage_error(const char *format, ...)
     exit(current && current->like_openssl ? CLI_FAILED : CLI_USAGE);
 }
 
+void cli_suspect(const char *cause)
+{
+    suspected = cause;
+}
+
 void cli_check(int result)
 {
+    if (result == FASTARIA_ERR_WRONG_KEY && suspected)
+        cli_fail("%s; %s", fastaria_last_error(), suspected);
     if (result != FASTARIA_OK)
         cli_fail("%s", fastaria_last_error());
 }

@@ -23,6 +23,7 @@ static fastaria_credentials read_keys(const cli_args *args)
 /* In NFC, so that Hangul gives one key whichever system it was typed on. */
 static void get_passphrase(const cli_args *args, bool confirm, const uint8_t **bytes, size_t *len)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): they are flags */
     const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
     const cli_secret given = cli_passphrase(args, confirm);
     const utf8proc_ssize_t given_len = (utf8proc_ssize_t)given.len;

@@ -2,6 +2,7 @@
  * can see. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -109,6 +110,10 @@ static cli_secret passphrase_from_file(const char *path)
         line = (cli_secret){line.bytes + strlen(bom), line.len - strlen(bom)};
     if (line.len == 0)
         cli_fail("the passphrase, which is the first line of %s, is empty", path);
+    if (memchr(line.bytes, '\r', line.len))
+        cli_suspect("the passphrase file has a CR with no LF, which does not end the line");
+    else if (isblank(line.bytes[0]) || isblank(line.bytes[line.len - 1]))
+        cli_suspect("the passphrase file's line starts or ends with a space, which counts");
     return line;
 }
 

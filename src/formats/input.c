@@ -56,11 +56,10 @@ int fastaria_input_open_fd(fastaria_input **input, int fd, const char *name)
         errno = EISDIR;
         return fa_fail_errno("read", name);
     }
-    fastaria_input *opened = calloc(1, sizeof *opened);
-    if (!opened || !(opened->name = strdup(name))) {
-        free(opened);
+    fastaria_input *opened = calloc(1, sizeof *opened + strlen(name) + 1);
+    if (!opened)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
-    }
+    opened->name = memcpy(opened + 1, name, strlen(name) + 1);
     opened->fd = fd;
     opened->status = status;
     measure(opened);
@@ -90,7 +89,6 @@ void fastaria_input_close(fastaria_input *input)
         return;
     if (input->owns_fd)
         close(input->fd);
-    free(input->name);
     fa_wipe(input, sizeof *input);
     free(input);
 }

@@ -17,7 +17,7 @@ static inline uint64_t fa_min64(uint64_t a, uint64_t b)
 
 /* Positions and sizes count from the input's start, which for a descriptor may not be byte 0. */
 struct fastaria_input {
-    char *name; /* the path, or what the caller calls the descriptor */
+    const char *name; /* the path, or what the caller calls the descriptor */
     int fd;
     bool owns_fd;
     struct stat status;

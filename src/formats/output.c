@@ -19,7 +19,7 @@ enum { ALL_FLAGS = FASTARIA_OUTPUT_REPLACE | FASTARIA_OUTPUT_DEVICE | FASTARIA_O
 #define WRITEBACK_STEP (UINT64_C(8) << 20)
 
 struct fastaria_output {
-    char *name;
+    const char *name;
     int kind;
     unsigned flags;
     int fd;
@@ -144,11 +144,10 @@ static int open_either(fastaria_output **output, const char *name, const int *fd
     if (!output || !name || (flags & ~(unsigned)ALL_FLAGS))
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     *output = NULL;
-    fastaria_output *opened = calloc(1, sizeof *opened);
-    if (!opened || !(opened->name = strdup(name))) {
-        free(opened);
+    fastaria_output *opened = calloc(1, sizeof *opened + strlen(name) + 1);
+    if (!opened)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
-    }
+    opened->name = memcpy(opened + 1, name, strlen(name) + 1);
     opened->flags = flags;
     const int result = fd ? use_descriptor(opened, *fd) : open_path(opened);
     if (result == FASTARIA_OK)
@@ -296,7 +295,6 @@ void fastaria_output_close(fastaria_output *output)
         fa_draft_close(&output->draft);
     if (output->owns_fd)
         close(output->fd);
-    free(output->name);
     free(output);
     errno = cause;
 }

@@ -93,7 +93,9 @@ static int read_from_stream(struct run *run, fa_piece *piece)
 
 static int read_piece(struct run *run, struct slot *slot)
 {
-    if (!slot->memory && !(slot->memory = aligned_alloc(PAGE, 2 * buffer_size(run))))
+    if (!slot->memory)
+        slot->memory = aligned_alloc(PAGE, 2 * buffer_size(run));
+    if (!slot->memory)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
     uint8_t *data = slot->memory + FA_PIECE_SLACK;
     const uint64_t offset = slot->number * run->piece_len;

@@ -71,8 +71,8 @@ def test_passphrase_files_as_editors_save_them():
         sealed = seal_with(saved, "--cost", 10)
         assert reference.decrypt(sealed, passphrase=line) == b"data"
         assert run("decrypt", "--passphrase-file", "pass", stdin=sealed).stdout == b"data"
-    stripped = write("pass", line.strip())
-    assert "wrong passphrase" in fails("decrypt", "--passphrase-file", stripped, stdin=sealed)
+    for other, cause in (line.strip(), "wrong"), (line + b" ", "a space"), (line + b"\r", "a CR"):
+        assert cause in fails("decrypt", "--passphrase-file", write("pass", other), stdin=sealed)
 
 
 @pytest.mark.parametrize(

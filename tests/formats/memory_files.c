@@ -28,7 +28,9 @@ memory_output memory_output_open(void)
 
 void memory_output_collect(memory_output *memory)
 {
-    memory->len = (size_t)lseek(memory->fd, 0, SEEK_END);
+    const off_t end = lseek(memory->fd, 0, SEEK_END);
+    CHECK(end >= 0);
+    memory->len = (size_t)end;
     free(memory->data);
     memory->data = malloc(memory->len + 1);
     CHECK(memory->data);

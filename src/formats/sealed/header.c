@@ -192,8 +192,10 @@ static int damaged(const struct header *header, const char *why)
 static int read_more(struct header *header, size_t len)
 {
     uint8_t *bytes = realloc(header->bytes, header->len + len);
-    if (!bytes)
-        return fa_pass_on(FASTARIA_ERR_MEMORY);
+    if (!bytes) {
+        fa_pass_on(FASTARIA_ERR_MEMORY);
+        return FASTARIA_ERR_MEMORY;
+    }
     header->bytes = bytes;
     size_t got;
     const int result = fastaria_input_read(header->input, bytes + header->len, len, &got);

@@ -53,8 +53,6 @@ static int emit(fastaria_sealed_writer *writer, const uint8_t *data, size_t len,
 
 static int check_open(const fastaria_sealed_writer *writer)
 {
-    if (!writer)
-        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     if (writer->state != OPEN)
         return fa_fail(FASTARIA_ERR_STATE, "the sealed file is already finished, or failed");
     return FASTARIA_OK;
@@ -62,7 +60,9 @@ static int check_open(const fastaria_sealed_writer *writer)
 
 int fastaria_sealed_writer_write(fastaria_sealed_writer *writer, const uint8_t *data, size_t len)
 {
-    int result = data || len == 0 ? check_open(writer) : fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    if (!writer || (!data && len > 0))
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
+    int result = check_open(writer);
     for (size_t used; len > 0 && result == FASTARIA_OK; data += used, len -= used) {
         if (writer->pending_len == 0 && len >= FA_CHUNK) {
             used = fa_min(len / FA_CHUNK, CHUNKS_PER_WRITE) * FA_CHUNK;
@@ -80,6 +80,8 @@ int fastaria_sealed_writer_write(fastaria_sealed_writer *writer, const uint8_t *
 
 int fastaria_sealed_writer_finish(fastaria_sealed_writer *writer)
 {
+    if (!writer)
+        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     const int result = check_open(writer);
     return result == FASTARIA_OK ? emit(writer, writer->pending, writer->pending_len, true)
                                  : result;
