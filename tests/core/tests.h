@@ -8,14 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CORE_TESTS(X)                                                                              \
-    X(vectors)                                                                                     \
-    X(differential)                                                                                \
-    X(known_faults)                                                                                \
-    X(seeking)                                                                                     \
-    X(streams)                                                                                     \
-    X(sectors)                                                                                     \
-    X(limits) X(refusals) X(forgeries) X(keys) X(batches) X(search) X(dispatch) X(residue)
+/* clang-format off */
+#define CORE_TESTS(X) \
+    X(vectors) X(differential) X(known_faults) X(seeking) X(streams) X(sectors) X(limits) \
+    X(refusals) X(forgeries) X(keys) X(batches) X(search) X(dispatch) X(residue)
+/* clang-format on */
 
 #define DECLARE_TEST(name) void test_##name(void);
 CORE_TESTS(DECLARE_TEST)
