@@ -37,10 +37,17 @@ void fa_base64_add_encoder(fa_pipeline *pipeline, fa_base64_encoder *encoder)
 
 enum { TRAILER_DASHES = 2 };
 
-static bool is_digit(uint8_t c)
+static unsigned is_digit(uint8_t c)
 {
-    /* Without branches, which ciphertext would mispredict. '/' comes just before '0'. */
-    return ((uint8_t)((c | 0x20) - 'a') < 26) | ((uint8_t)(c - '/') < 11) | (c == '+');
+    /* A bit for each ASCII code, since ciphertext would make branches mispredict. */
+    static const uint64_t digits[4] = {UINT64_C(0x03ff880000000000),  /* + / 0-9 */
+                                       UINT64_C(0x07fffffe07fffffe)}; /* A-Z a-z */
+    return digits[c / 64] >> c % 64 & 1;
+}
+
+static bool is_group(const uint8_t *text)
+{
+    return is_digit(text[0]) & is_digit(text[1]) & is_digit(text[2]) & is_digit(text[3]);
 }
 
 static int refuse(const fa_base64_decoder *decoder, const char *what)
@@ -111,9 +118,8 @@ static size_t take_groups(fa_base64_decoder *decoder, uint8_t **out, const uint8
     if (decoder->group_len || decoder->padded || decoder->dashes)
         return 0;
     size_t taken = 0;
-    while (taken < len && is_digit(text[taken]))
-        taken++;
-    taken -= taken % 4;
+    while (len - taken >= 4 && is_group(text + taken))
+        taken += 4;
     if (taken) {
         *out += EVP_DecodeBlock(*out, text, (int)taken);
         decoder->in_line = true;

@@ -51,8 +51,6 @@ static int check_plan(const plan *p)
 
 static int make_plan(plan *p, const fastaria_luks_options *options, const fastaria_input *input)
 {
-    if (!options || !input)
-        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     *p = (plan){.options = options, .luks1 = options->version == 1};
     const bool big =
         !p->luks1 && fa_input_can_seek(input) && fa_input_left(input) % BIG_SECTOR == 0;
@@ -175,7 +173,9 @@ static int start_volume(const plan *p, const fa_sectors *sectors, const fastaria
 int fastaria_luks_create(const fastaria_job *job, const fastaria_luks_options *options,
                          fastaria_output *output, fastaria_input *input)
 {
-    plan p = {0};
+    if (!options || !input)
+        return fa_output_settle(output, fa_pass_on(FASTARIA_ERR_ARGUMENT));
+    plan p;
     fa_sectors sectors;
     int status = make_plan(&p, options, input);
     if (status == FASTARIA_OK)

@@ -13,11 +13,20 @@
 static struct fa_crypt_functions functions;
 static char load_error[256];
 
+static bool find(void *library, const char *name, void *function_pointer)
+{
+    const void *address = dlsym(library, name);
+    memcpy(function_pointer, &address, sizeof address);
+    return address != NULL;
+}
+
 static void load_library(void)
 {
     void *library = dlopen(FA_CRYPT_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-#define FIND(result, name, ...) &&(*(void **)&functions.name = dlsym(library, "crypt_" #name))
-    if (!(library FA_CRYPT_FUNCTIONS(FIND))) {
+    bool found = library != NULL;
+#define FIND(result, name, ...) found = found && find(library, "crypt_" #name, &functions.name);
+    FA_CRYPT_FUNCTIONS(FIND)
+    if (!found) {
         (void)snprintf(load_error, sizeof load_error, "%s", dlerror());
         return;
     }

@@ -46,7 +46,7 @@ static int load(fastaria_luks *volume)
     }
     if (status == FASTARIA_OK)
         status = fa_crypt_open(&volume->crypt, is_whole_file ? header->fd : volume->copy_fd);
-    if (status < 0)
+    if (status != FASTARIA_OK)
         return status;
 
     /* Even without the magic, since LUKS2 may have its second copy. */

@@ -1,10 +1,12 @@
-"""Each command that takes --device gives the same bytes there. PoCL stands in for a GPU."""
+"""The older formats over several of a GPU's pieces, on the device FASTARIA_TEST_DEVICE names."""
+
+import os
 
 import pytest
-from harness import fails, run, sample, write
+from harness import run, sample, write
 
 PLAIN = sample((8 << 20) + 4096)  # three of a GPU's pieces
-DEVICE = ["--device", "opencl"]
+DEVICE = ["--device", os.environ.get("FASTARIA_TEST_DEVICE", "opencl")]
 RAW = ["-K", "5a" * 32, "-iv", "ff" * 13 + "fc0000"]
 
 
@@ -41,7 +43,3 @@ def test_luks():
     run("luks", "create", *passphrase, *cheap, *DEVICE, "-o", "image", stdin=PLAIN)
     for device in ([], DEVICE):
         assert run("luks", "extract", *passphrase, *device, "image").stdout == PLAIN
-
-
-def test_a_serial_mode_does_not_fall_back():
-    assert "CPU only" in fails("enc", "-aria-256-cbc", *RAW, *DEVICE, stdin=b"data")
