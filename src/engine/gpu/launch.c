@@ -90,6 +90,7 @@ static int launch_ctr(struct fa_gpu *gpu, const struct fa_gpu_piece *piece)
 {
     const struct fa_device_job *job = piece->job;
     struct fa_ctr_params p = {.steps = MOST_CTR_STEPS, .len = (unsigned)piece->len};
+    p.whole_below = p.len >= FA_BLOCK ? p.len - 15 : 0;
     while (p.steps > 1 && p.steps * FA_WARP > fair_item(gpu, FA_ARIA_CTR, piece->len))
         p.steps /= 2;
     const unsigned tile_blocks = 256 * p.steps;

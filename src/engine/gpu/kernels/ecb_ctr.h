@@ -49,7 +49,7 @@ INLINE block keystream(tables own, const struct fa_gpu_keys *keys, u32 rounds,
 KERNEL(aria_ctr, fa_ctr_params)
 {
     const tables own = aria_tables(shared);
-    const u32 whole_below = are_aligned(out, in, 0 - p.skip) && p.len >= 16 ? p.len - 15 : 0;
+    const u32 whole_below = are_aligned(out, in, 0 - p.skip) ? p.whole_below : 0;
 
     FOR_EACH_WARP_ITEM (item, p.tiles * 8) {
         const u32 first = item / 8 * 256 * p.steps + item % 8 * FA_WARP + LANE;

@@ -36,6 +36,7 @@ struct fa_ctr_params {
     unsigned tiles;
     unsigned skip; /* bytes of keystream before the data */
     unsigned len;
+    unsigned whole_below; /* a block that starts before this byte ends inside the data */
 };
 
 /* XTS cuts the same span out of each unit, and the span into tiles. A tile has a mask in memory. */
