@@ -23,6 +23,7 @@ clean:
 	test ! -e $(OUT)/Kbuild || $(MAKE) -C $(KDIR) M=$(abspath $(OUT)) clean
 
 install-dkms:
+	rm -rf $(addprefix $(dkms_folder)/,include src linux)
 	mkdir -p $(dkms_folder)
 	cp -R ../LICENSE ../include ../src $(here) $(dkms_folder)
 	sed 's/#MODULE_VERSION#/$(version)/' dkms.conf >$(dkms_folder)/dkms.conf

@@ -31,8 +31,8 @@ static int open_algorithm(const char *type, const char *name, size_t key_len, si
     CHECK_OK(bind(parent, (struct sockaddr *)&address, sizeof address));
     int child = -1;
     if (setsockopt(parent, SOL_ALG, ALG_SET_KEY, key, key_len) == 0) {
-        if (tag_len > 0)
-            CHECK_OK(setsockopt(parent, SOL_ALG, ALG_SET_AEAD_AUTHSIZE, NULL, tag_len));
+        if (tag_len > 0) /* only the length of this option counts */
+            CHECK_OK(setsockopt(parent, SOL_ALG, ALG_SET_AEAD_AUTHSIZE, iv, tag_len));
         child = accept(parent, NULL, NULL);
     }
     close(parent);
@@ -60,6 +60,7 @@ static int request(int socket, uint32_t operation, uint32_t iv_len, uint32_t aad
     add_option(&message, ALG_SET_OP, &operation, sizeof operation);
     add_option(&message, ALG_SET_IV, counted_iv, sizeof counted_iv);
     add_option(&message, ALG_SET_AEAD_ASSOCLEN, &aad_len, sizeof aad_len);
+    CHECK(socket >= 0);
     CHECK_INT(sendmsg(socket, &message, 0), in_len);
 
     const ssize_t received = read(socket, got, out_len);
