@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # slow: the GPU code without a GPU: on PoCL, on Oclgrind, on a stand-in for CUDA, and its SASS
 
-need pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind g++
+need pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind g++ libcryptsetup12
 need_python pytest
 main_build
 
@@ -17,6 +17,7 @@ on_pocl() {
         check "PoCL, $layout: search" env FASTARIA_TEST_LAYOUT=$layout test_gpu_search
     done
     check_pytest "PoCL: the commands, and the benchmark" --basetemp "$scratch/py" tests/cli/test_device.py
+    check_pytest "PoCL: enc, disks, LUKS and eGovFrame" --basetemp "$scratch/py" tests/cli/test_device_formats.py
 }
 
 # grind LOCAL_MEMORY COMMAND...: Oclgrind exits with 0 whatever it finds, so any output is a failure.
