@@ -4,6 +4,8 @@
 
 #include "base/bytes.h"
 
+#include <string.h>
+
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 
@@ -92,7 +94,7 @@ static void backends(struct bench_rows *rows)
             struct bench_row *row = beside_openssl(rows, aria(BENCH_ECB, size), backend);
             if (fastaria_backend_name(i + 1))
                 beside(row, bench_ours("table", aria(BENCH_ECB, size), "table"));
-            if (i == 0)
+            if (strcmp(backend, fastaria_backend_current()) == 0)
                 beside(row, bench_gcrypt(camellia));
         }
     }
