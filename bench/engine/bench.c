@@ -1,5 +1,6 @@
-/* Batches beside a loop over OpenSSL, sealed values beside batches, and two threads beside one and
- * beside two processes. Each figure is the best of interleaved trials, with ARIA-128.
+/* Columns in more detail than `fastaria bench` gives: each batch call beside a loop over OpenSSL,
+ * sealed values beside batches, and all of them on two threads. Each figure is the best of
+ * interleaved trials, with ARIA-128.
  *
  *     engine-bench [ROWS [TRIALS]]
  */
@@ -11,13 +12,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #define SHORTEST 13
 #define LONGEST 64
-#define BULK ((size_t)64 << 20)
 
 #define MUST(condition) ((condition) ? (void)0 : die(#condition))
 
@@ -47,10 +45,9 @@ static void *random_bytes(size_t len)
     return bytes;
 }
 
-static const uint8_t key_bytes[32] = {1, 2, 3};
+static const uint8_t key_bytes[16] = {1, 2, 3};
 static fastaria_key key;
 static fastaria_gcm_key gcm_key;
-static fastaria_xts_key xts_key;
 static fastaria_engine *engines[2]; /* of one thread, and of two */
 static size_t rows = 1000000;
 static unsigned long trials = 7;
@@ -62,8 +59,6 @@ static unsigned long trials = 7;
         const double time = now() - start;                                                         \
         (best) = time < (best) ? time : (best);                                                    \
     } while (0)
-
-/* ---- Columns ---- */
 
 enum { VALUES_SEAL = FASTARIA_BATCH_GCM_OPEN + 1, VALUES_OPEN };
 
@@ -186,85 +181,6 @@ static void measure_columns(void)
     }
 }
 
-/* ---- Bulk modes ---- */
-
-enum bulk { ECB, CTR, CBC_DECRYPT, CFB_DECRYPT, XTS_SECTORS, XTS_UNITS, BULK_MODES };
-
-static int run_bulk(fastaria_engine *engine, enum bulk mode, uint8_t *data, size_t len)
-{
-    uint8_t iv[16] = {0};
-    switch (mode) {
-    case ECB:
-        return fastaria_engine_ecb_encrypt(engine, &key, data, data, len);
-    case CTR:
-        return fastaria_engine_ctr_crypt(engine, &key, iv, 0, data, data, len);
-    case CBC_DECRYPT:
-        return fastaria_engine_cbc_decrypt(engine, &key, iv, data, data, len);
-    case CFB_DECRYPT:
-        return fastaria_engine_cfb_decrypt(engine, &key, 128, iv, data, data, len);
-    case XTS_SECTORS:
-        return fastaria_engine_xts_encrypt_sectors(engine, &xts_key, 0, 8, 4096, data, data, len);
-    default:
-        for (uint8_t *unit = data; unit < data + len; unit += FASTARIA_XTS_MAX_UNIT)
-            MUST(!fastaria_engine_xts_encrypt(engine, &xts_key, iv, unit, unit,
-                                              FASTARIA_XTS_MAX_UNIT));
-        return FASTARIA_OK;
-    }
-}
-
-/* A second process, which does half of each job that it is sent. It lives on, so that starting it
- * and mapping its pages are not timed. */
-struct partner {
-    int orders[2];
-    int replies[2];
-};
-
-static void start_partner(struct partner *partner)
-{
-    MUST(pipe(partner->orders) == 0 && pipe(partner->replies) == 0);
-    const pid_t child = fork();
-    MUST(child >= 0);
-    if (child > 0)
-        return;
-    close(partner->orders[1]);
-    uint8_t *data = random_bytes(BULK / 2);
-    for (uint8_t mode; read(partner->orders[0], &mode, 1) == 1;)
-        MUST(!run_bulk(engines[0], mode, data, BULK / 2) &&
-             write(partner->replies[1], &mode, 1) == 1);
-    _exit(0);
-}
-
-static void run_with_partner(const struct partner *partner, uint8_t mode, uint8_t *data)
-{
-    MUST(write(partner->orders[1], &mode, 1) == 1);
-    MUST(run_bulk(engines[0], mode, data, BULK / 2) == 0);
-    MUST(read(partner->replies[0], &mode, 1) == 1);
-}
-
-static void measure_bulk(void)
-{
-    static const char *const names[] = {"ECB",         "CTR",         "CBC decrypt",
-                                        "CFB decrypt", "XTS sectors", "XTS units"};
-    struct partner partner;
-    MUST(fflush(stdout) == 0);
-    start_partner(&partner);
-    uint8_t *data = random_bytes(BULK);
-    printf("%zu MiB in place\n", BULK >> 20);
-    for (enum bulk mode = ECB; mode < BULK_MODES; mode++) {
-        double times[3] = {INFINITY, INFINITY, INFINITY};
-        for (unsigned long trial = 0; trial < trials; trial++) {
-            for (int i = 0; i < 2; i++)
-                TIME(times[i], MUST(run_bulk(engines[i], mode, data, BULK) == 0));
-            TIME(times[2], run_with_partner(&partner, mode, data));
-        }
-        printf("  %-12s %6.2f GB/s  two threads %.2fx one, %.2fx two processes\n", names[mode],
-               BULK / times[0] / 1e9, times[0] / times[1], times[2] / times[1]);
-    }
-    close(partner.orders[1]);
-    wait(NULL);
-    free(data);
-}
-
 int main(int argc, char **argv)
 {
     rows = argc > 1 ? strtoul(argv[1], NULL, 10) : rows;
@@ -272,12 +188,10 @@ int main(int argc, char **argv)
     MUST(rows > 0 && rows <= 20000000 && trials > 0);
     MUST(fastaria_key_init(&key, key_bytes, 16) == 0);
     MUST(fastaria_gcm_key_init(&gcm_key, key_bytes, 16) == 0);
-    MUST(fastaria_xts_key_init(&xts_key, FASTARIA_ARIA, key_bytes, 32) == 0);
     for (unsigned i = 0; i < 2; i++)
         MUST(fastaria_engine_open(&engines[i], "cpu", i + 1) == 0);
     printf("%s, beside %s\n", fastaria_backend_current(), OpenSSL_version(OPENSSL_VERSION));
     measure_columns();
-    measure_bulk();
     for (unsigned i = 0; i < 2; i++)
         fastaria_engine_close(engines[i]);
     return 0;

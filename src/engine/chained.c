@@ -53,7 +53,7 @@ int fastaria_engine_cbc_decrypt(fastaria_engine *engine, const fastaria_key *key
                                 uint8_t *out, const uint8_t *in, size_t len)
 {
     FA_TRY(fa_engine_need_cpu(engine, "CBC"));
-    FA_TRY(fa_pass_on(fastaria_cbc_decrypt(key, iv, NULL, NULL, 0)));
+    FA_TRY(fa_pass_on(fastaria_cbc_decrypt(key, iv, NULL, NULL, 0))); /* checks all but the data */
     FA_TRY(fa_pass_on(fa_check_blocks(out, in, len)));
     return run(engine, (struct chained){.key = key, .out = out, .in = in, .len = len}, iv);
 }

@@ -29,8 +29,3 @@ int fa_fail(int code, const char *format, ...)
     *out = '\0';
     return code;
 }
-
-int fa_pass_on(int code)
-{
-    return code < 0 ? fa_fail(code, "%s", fastaria_strerror(code)) : code;
-}

@@ -2,6 +2,8 @@
 #ifndef FA_ENGINE_ERROR_H
 #define FA_ENGINE_ERROR_H
 
+#include <fastaria/fastaria.h>
+
 #define FA_ERROR_MAX 1024
 
 /* Records why a call failed, for this thread, and returns `code`. Control characters, as a file's
@@ -9,6 +11,11 @@
 int fa_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Passes on a result of libfastaria, recording its description if it is a failure. */
-int fa_pass_on(int code);
+static inline int fa_pass_on(int code)
+{
+    if (code < 0)
+        (void)fa_fail(code, "%s", fastaria_strerror(code));
+    return code;
+}
 
 #endif

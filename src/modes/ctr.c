@@ -22,14 +22,14 @@ static void xor_within_block(struct fa_cipher cipher, const uint8_t counter[16],
     fa_wipe(keystream, sizeof keystream);
 }
 
-/* XORs keystream from `skip` bytes into a block on. It ends within a stage. */
+/* XORs keystream from `skip` bytes into a block on. It ends in a later one, within a stage. */
 FA_NOINLINE static void xor_staged(struct fa_cipher cipher, const uint8_t counter[16], size_t skip,
                                    uint8_t *out, const uint8_t *in, size_t len)
 {
     _Alignas(64) uint8_t stage[FA_STAGE];
     const size_t blocks = fa_blocks_for(skip + len);
     fa_counter_blocks(stage, counter, blocks);
-    fa_ecb(cipher, stage, stage, blocks);
+    cipher.backend->wide->ecb(cipher.keys, stage, stage, blocks);
     fa_xor(out, in, stage + skip, len);
     fa_wipe(stage, blocks * FA_BLOCK);
 }

@@ -59,6 +59,7 @@ static void crypt_masked(const struct xts *xts, const uint8_t *masks, uint8_t *o
         fa_xor(out, out, masks, len);
     } else {
         for (size_t i = 0; i < len; i += FA_BLOCK)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): never both are NULL */
             xts->fused(xts->keys.data, masks + i, 1, 1, out + i, in + i);
     }
 }
@@ -92,21 +93,18 @@ static struct run start_of_unit(struct run run, size_t unit, size_t len)
                         run.in + unit * run.size};
 }
 
-static void crypt_fused(const struct xts *xts, struct run run)
-{
-    xts->fused(xts->keys.data, run.masks, run.units, run.size / FA_BLOCK, run.out, run.in);
-}
-
 /* Units of whole blocks. */
 static void crypt_whole(const struct xts *xts, struct run run)
 {
-    if (xts->fused && (run.units == 1 || run.size % (FA_XTS_UNIT_GRAIN * FA_BLOCK) == 0))
-        crypt_fused(xts, run);
-    else if (xts->ecb)
+    const bool at_once = run.units == 1 || run.size % (FA_XTS_UNIT_GRAIN * FA_BLOCK) == 0;
+    if (!xts->fused || (xts->ecb && !at_once)) {
         crypt_staged(xts, run);
-    else
-        for (size_t unit = 0; unit < run.units; unit++)
-            crypt_fused(xts, start_of_unit(run, unit, run.size));
+        return;
+    }
+    const size_t units = at_once ? run.units : 1;
+    for (size_t unit = 0; unit < run.units; unit += units)
+        xts->fused(xts->keys.data, run.masks + unit * FA_BLOCK, units, run.size / FA_BLOCK,
+                   run.out + unit * run.size, run.in + unit * run.size);
 }
 
 #define STEALING_UNITS (FA_STAGE_BLOCKS / 2)

@@ -99,11 +99,12 @@ static fastaria_column place_column(struct placed *placed, const struct table *t
         at += cell.len;
         put_offset(offsets, layout, i + 1, at);
     }
-    return (fastaria_column){.data = len > 0 ? data : NULL,
-                             .data_len = len,
-                             .offsets = has_offsets ? offsets : NULL,
-                             .width = layout == FASTARIA_COLUMN_FIXED ? len / count : 0,
-                             .layout = layout};
+    return (fastaria_column){
+        .data = len > 0 ? data : NULL,
+        .data_len = len,
+        .offsets = has_offsets ? offsets : NULL,
+        .width = layout == FASTARIA_COLUMN_FIXED ? table->rows[0].cells[column].len : 0,
+        .layout = layout};
 }
 
 static void place_validity(struct placed *placed, const struct table *table)

@@ -5,9 +5,10 @@
 
 #include <stdio.h>
 
-#define FOR_EACH_ENCRYPTION(operation)                                                             \
-    for (int operation = FASTARIA_BATCH_CBC_ENCRYPT; (operation) <= FASTARIA_BATCH_GCM_SEAL;       \
-         (operation) += 2)
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `name` */
+#define FOR_EACH_ENCRYPTION(name)                                                                  \
+    for (int name = FASTARIA_BATCH_CBC_ENCRYPT; (name) <= FASTARIA_BATCH_GCM_SEAL; (name) += 2)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* One row with its framing taken off. `tag` is empty in CBC. */
 struct message {

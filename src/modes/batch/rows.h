@@ -114,10 +114,8 @@ struct fa_rows {
 };
 
 /* Each runs from the sink's row to the end row. */
-void fa_batch_cbc_encrypt(struct fa_cipher cipher, const struct fa_rows *rows,
-                          struct fa_sink *sink);
-void fa_batch_cbc_decrypt(struct fa_cipher cipher, const struct fa_rows *rows,
-                          struct fa_sink *sink);
+void fa_batch_cbc_encrypt(struct fa_cipher cipher, const struct fa_rows *given, struct fa_sink *to);
+void fa_batch_cbc_decrypt(struct fa_cipher cipher, const struct fa_rows *given, struct fa_sink *to);
 void fa_batch_gcm_seal(const struct fa_gcm *gcm, const struct fa_rows *rows, struct fa_sink *sink);
 void fa_batch_gcm_open(const struct fa_gcm *gcm, const struct fa_rows *rows, struct fa_sink *sink);
 
