@@ -9,7 +9,7 @@ from results import Row, Run, label, peer
 YOO = {"avx-aesni": 4.2, "avx-gfni": 5.3, "avx2-aesni": 5.8, "avx2-gfni": 8.1, "avx512-gfni": 10.6}
 YOO_CAMELLIA = {1024: 1.24, 4096: 1.3}
 # Burak (2012): the cipher and the whole program, by threads.
-BURAK = {2: (1.8, 1.5), 16: (4.2, 2.7)}
+BURAK = {2: (1.8, 1.5), 4: (3.6, 2.1), 8: (3.9, 2.4), 16: (4.2, 2.7), 32: (4.1, 2.3)}
 
 
 def table(heading: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

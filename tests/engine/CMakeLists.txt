@@ -12,4 +12,3 @@ target_link_libraries(engine-tests PRIVATE test_support fastaria_host_static Ope
                                            OpenMP::OpenMP_C Threads::Threads)
 target_link_options(engine-tests PRIVATE LINKER:--wrap=fastaria_ecb_encrypt)
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/bench/engine bench)
