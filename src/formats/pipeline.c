@@ -9,6 +9,7 @@
 #include "base/secret.h"
 #include "engine/engine.h"
 #include "engine/error.h"
+#include "formats/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #define CPU_PIECE ((size_t)128 << 10) /* with its spare, it fits a core's L2 cache */
@@ -381,9 +381,8 @@ static int run_on_device(struct run *run)
 int fa_job_check(const fastaria_job *job, bool gpu, const fastaria_output *output,
                  const fastaria_input *input)
 {
-    static const fastaria_job blank;
-    if (job && memcmp(job->reserved, blank.reserved, sizeof blank.reserved) != 0)
-        return fa_fail(FASTARIA_ERR_ARGUMENT, "a job's reserved fields must be zero");
+    if (job && fa_check_options_known(0, 0, job->reserved) != FASTARIA_OK)
+        return FASTARIA_ERR_ARGUMENT;
     if (job && job->engine && !gpu && fa_engine_is_gpu(job->engine))
         return fa_fail(FASTARIA_ERR_UNSUPPORTED,
                        "this runs on the CPU only: a GPU does ECB, CTR and XTS");

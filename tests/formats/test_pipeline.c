@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIZE = 3000000, UNIT = 520 };
+enum { SIZE = 1200000, UNIT = 520 };
 
 static uint8_t source[SIZE];
 

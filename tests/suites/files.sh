@@ -9,7 +9,19 @@ cli_tests() {
     check_pytest "$1" --basetemp "$scratch/py" "${@:2}"
 }
 
+# Only the pipeline and its test are instrumented. gcc's sanitizer needs memory where it expects it,
+# which some kernels' randomisation does not leave.
+race_check() {
+    local unrandomised=(setarch -R)
+    setarch -R true || unrandomised=()
+    gcc -O1 -g1 -fsanitize=thread -fopenmp -D_GNU_SOURCE -Iinclude -Isrc -Itests -o "$scratch/races" \
+        src/formats/{pipeline,stages,input,output}.c tests/formats/test_pipeline.c -L"$FASTARIA_BUILD/lib" \
+        -ltest_memory_files -ltest_support -l:libfastaria-host.a -l:libfastaria.a -lcrypto &&
+        "${unrandomised[@]}" "$scratch/races"
+}
+
 check "the pipeline" test_pipeline
+check "the pipeline, under ThreadSanitizer" race_check
 check "the C API of sealed files" test_sealed
 cli_tests "sealed files, keys and passphrases" tests/cli/test_{sealed,secrets}.py
 cli_tests "help, messages, the manual and completions" tests/cli/test_command_line.py

@@ -14,13 +14,14 @@ PATH=$folder/bin:$PATH
 export ASAN_OPTIONS=exitcode=86 UBSAN_OPTIONS=exitcode=86
 
 # For a longer search: FASTARIA_FUZZ_RUNS=10000000 scripts/test fuzz
+# libFuzzer would report a crash with 77, which here means a skip.
 for source in tests/fuzz/fuzz_*.c; do
     fuzzer=$(basename "$source" .c)
     mkdir "$scratch/$fuzzer"
     corpora=("$scratch/$fuzzer")
     [[ ! -d tests/fuzz/seeds/${fuzzer#fuzz_} ]] || corpora+=("tests/fuzz/seeds/${fuzzer#fuzz_}/")
     check "$fuzzer" "$fuzzer" -seed=1 -runs="${FASTARIA_FUZZ_RUNS:-10000}" -timeout=20 -malloc_limit_mb=64 \
-        -artifact_prefix="$folder/" "${corpora[@]}"
+        -error_exitcode=1 -artifact_prefix="$folder/" "${corpora[@]}"
 done
 
 check "the pipeline, sanitized" test_pipeline

@@ -1,6 +1,7 @@
 /* The header: slots that each hold the file key, a MAC over them, and the start of the body. */
 #include "base/secret.h"
 #include "engine/error.h"
+#include "formats/options.h"
 #include "formats/sealed/sealed.h"
 
 #include <stdlib.h>
@@ -27,13 +28,11 @@ enum { KEY_SLOT_LEN = SALT + WRAPPED_KEY, PASSPHRASE_SLOT_LEN = SALT + 1 + WRAPP
 
 static int check_credentials(const fastaria_credentials *given)
 {
-    static const fastaria_credentials blank;
-    if (!given || (!given->keys && given->key_count) ||
-        memcmp(given->reserved, blank.reserved, sizeof blank.reserved) != 0)
+    if (!given || (!given->keys && given->key_count))
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     if (given->passphrase && given->passphrase_len == 0)
         return fa_fail(FASTARIA_ERR_ARGUMENT, "the passphrase is empty");
-    return FASTARIA_OK;
+    return fa_check_options_known(0, 0, given->reserved);
 }
 
 /* The key that a slot's file key is sealed under, from the start of its data and a secret. */
