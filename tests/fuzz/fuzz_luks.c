@@ -13,7 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
     fastaria_luks *volume;
     const int result = fastaria_luks_open(&volume, input, NULL);
     REQUIRE((result == FASTARIA_OK) == (volume != NULL));
-    REQUIRE(result == FASTARIA_OK || !strstr(fastaria_last_error(), "needs libcryptsetup"));
+    /* Only at the start: later on, a message may quote the header. */
+    const char *message = fastaria_last_error();
+    REQUIRE(result == FASTARIA_OK || strstr(message, "LUKS needs libcryptsetup") != message);
     fastaria_luks_close(volume);
     fastaria_input_close(input);
     return 0;
