@@ -14,7 +14,11 @@ include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
 
 add_subdirectory(src)
-foreach(part cli openssl-provider python)
+set(parts cli openssl-provider python)
+if(SKBUILD)
+  set(parts python) # a wheel holds the package alone
+endif()
+foreach(part ${parts})
   if(NOT FASTARIA_CORE_ONLY AND EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -109,7 +109,8 @@ static bool is_padded(const struct job *job)
 
 static int run(struct job *job, uint8_t *out, size_t *out_len, const uint8_t *in, size_t len)
 {
-    const int code = run_unpadded(job, out, in, is_padded(job) && job->encrypt ? len - len % BLOCK : len);
+    const int code =
+        run_unpadded(job, out, in, is_padded(job) && job->encrypt ? len - len % BLOCK : len);
     if (code != FASTARIA_OK || !is_padded(job))
         return code;
     return job->encrypt ? encrypt_tail(job, out, in, len) : fastaria_pkcs7_unpad(out, len, out_len);

@@ -53,7 +53,8 @@ static bool read_rows(struct rows *rows, PyObject *tuple)
                           .offsets = rows->offsets.data,
                           .layout = wide ? FASTARIA_COLUMN_OFFSETS64 : FASTARIA_COLUMN_OFFSETS32};
     if (rows->offsets.len >= offsets_len(rows->count, wide) &&
-        (validity == Py_None || rows->validity.len >= bitmap_len(rows->validity_offset + rows->count)))
+        (validity == Py_None ||
+         rows->validity.len >= bitmap_len(rows->validity_offset + rows->count)))
         return true;
     PyErr_SetString(PyExc_ValueError, "the column's buffers are too short for its rows");
     return false;
@@ -84,8 +85,8 @@ static int measure(int operation, const fastaria_batch *batch, size_t *room)
 {
     if (operation < FA_PY_VALUES_SEAL)
         return fastaria_batch_room(operation, batch, room);
-    return fastaria_values_room(operation == FA_PY_VALUES_SEAL ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT,
-                                batch, room);
+    return fastaria_values_room(
+        operation == FA_PY_VALUES_SEAL ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT, batch, room);
 }
 
 static int run(int operation, fastaria_engine *engine, const void *key, fastaria_batch_output *out,
@@ -177,21 +178,22 @@ static PyObject *run_batch(int operation, fastaria_engine *engine, const void *k
         !allocate(&offsets, allocator, offsets_len(in->count, wide)))
         return NULL;
 
-    fastaria_batch_output out = {
-        .data = data.data,
-        .room = room,
-        .offsets = offsets.data,
-        .status = (int8_t *)status.data,
-        .layout = wide ? FASTARIA_COLUMN_OFFSETS64 : FASTARIA_COLUMN_OFFSETS32};
+    fastaria_batch_output out = {.data = data.data,
+                                 .room = room,
+                                 .offsets = offsets.data,
+                                 .status = (int8_t *)status.data,
+                                 .layout =
+                                     wide ? FASTARIA_COLUMN_OFFSETS64 : FASTARIA_COLUMN_OFFSETS32};
     state = fa_py_pause(NULL, room + in->count);
     code = run(operation, engine, key, &out, batch);
     fa_py_resume(NULL, state);
     if (code != FASTARIA_OK && code != FASTARIA_ERR_ROWS)
         return fa_py_fail_host(code);
     PyObject *validity = validity_after(in, &out);
-    return validity ? Py_BuildValue("OnONNN", data.buffer.obj, (Py_ssize_t)out.len, offsets.buffer.obj,
-                                    PyBool_FromLong(wide), validity, first_failure(&out))
-                    : NULL;
+    return validity
+               ? Py_BuildValue("OnONNN", data.buffer.obj, (Py_ssize_t)out.len, offsets.buffer.obj,
+                               PyBool_FromLong(wide), validity, first_failure(&out))
+               : NULL;
 }
 
 static PyObject *batch(FA_PY_MODULE, PyObject *args)
@@ -223,7 +225,7 @@ static PyObject *batch(FA_PY_MODULE, PyObject *args)
 
 static bool is_missing(PyObject *cell)
 {
-    return cell == Py_None || (PyFloat_CheckExact(cell) && isnan(PyFloat_AS_DOUBLE(cell)));
+    return cell == Py_None || (PyFloat_Check(cell) && isnan(PyFloat_AS_DOUBLE(cell)));
 }
 
 static bool append(PyObject *data, size_t *used, const void *bytes, size_t len)
@@ -244,7 +246,8 @@ static bool append_text(PyObject *data, size_t *used, PyObject *text, Py_ssize_t
         return append(data, used, PyUnicode_DATA(text), (size_t)PyUnicode_GET_LENGTH(text));
     PyObject *utf8 = PyUnicode_AsUTF8String(text);
     if (!utf8 && PyErr_ExceptionMatches(PyExc_UnicodeError))
-        PyErr_Format(PyExc_ValueError, "row %zd has a lone surrogate, which UTF-8 cannot hold", row);
+        PyErr_Format(PyExc_ValueError, "row %zd has a lone surrogate, which UTF-8 cannot hold",
+                     row);
     const bool done =
         utf8 && append(data, used, PyBytes_AS_STRING(utf8), (size_t)PyBytes_GET_SIZE(utf8));
     Py_XDECREF(utf8);

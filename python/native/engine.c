@@ -44,8 +44,9 @@ static PyObject *gpus(FA_PY_MODULE, PyObject *args)
 
     PyObject *list = code == FASTARIA_OK ? PyList_New(0) : fa_py_fail_host(code);
     for (size_t i = 0; list && i < count && i < MAX_DEVICES; i++) {
-        PyObject *row = Py_BuildValue("sNK", found[i].device, PyUnicode_FromFormat("%s", found[i].name),
-                                      (unsigned long long)found[i].memory);
+        PyObject *row =
+            Py_BuildValue("sNK", found[i].device, PyUnicode_FromFormat("%s", found[i].name),
+                          (unsigned long long)found[i].memory);
         if (!row || PyList_Append(list, row) != 0)
             Py_CLEAR(list);
         Py_XDECREF(row);

@@ -79,10 +79,9 @@ static PyObject *wrap(FA_PY_MODULE, PyObject *args)
 
     size_t len = out.len;
     PyThreadState *state = fa_py_pause(NULL, in.len);
-    const int code =
-        (padded ? (encrypt ? fastaria_kwp_wrap : fastaria_kwp_unwrap)
-                : (encrypt ? fastaria_kw_wrap : fastaria_kw_unwrap))(schedule, out.data, &len,
-                                                                     in.data, in.len);
+    const int code = (padded ? (encrypt ? fastaria_kwp_wrap : fastaria_kwp_unwrap)
+                             : (encrypt ? fastaria_kw_wrap : fastaria_kw_unwrap))(
+        schedule, out.data, &len, in.data, in.len);
     fa_py_resume(NULL, state);
     if (code == FASTARIA_ERR_LENGTH && encrypt)
         return fa_py_fail_with(code, "key_to_wrap must have %s, not %zu",

@@ -11,23 +11,41 @@ static const struct {
     const char *name;
     long value;
 } constants[] = {
-    LIBRARY(ENCRYPT),        LIBRARY(DECRYPT),           LIBRARY(ARIA),
-    LIBRARY(AES),            LIBRARY(MODE_ECB),          LIBRARY(MODE_ECB_PKCS7),
-    LIBRARY(MODE_CBC),       LIBRARY(MODE_CBC_PKCS7),    LIBRARY(MODE_CTR),
-    LIBRARY(MODE_CFB1),      LIBRARY(MODE_CFB8),         LIBRARY(MODE_CFB128),
-    LIBRARY(MODE_OFB),       OWN(MODE_XTS),              OWN(MODE_XTS_SECTORS),
-    LIBRARY(XTS_MAX_UNIT),   LIBRARY(BATCH_CBC_ENCRYPT), LIBRARY(BATCH_CBC_DECRYPT),
-    OWN(VALUES_SEAL),        OWN(VALUES_OPEN),           LIBRARY(OUTPUT_REPLACE),
-    LIBRARY(OUTPUT_PRIVATE), LIBRARY(SEALED_KEY_SIZE),   LIBRARY(MAX_THREADS),
-    LIBRARY(SEALED_MIN_COST), LIBRARY(SEALED_MAX_COST),
+    LIBRARY(ENCRYPT),
+    LIBRARY(DECRYPT),
+    LIBRARY(ARIA),
+    LIBRARY(AES),
+    LIBRARY(MODE_ECB),
+    LIBRARY(MODE_ECB_PKCS7),
+    LIBRARY(MODE_CBC),
+    LIBRARY(MODE_CBC_PKCS7),
+    LIBRARY(MODE_CTR),
+    LIBRARY(MODE_CFB1),
+    LIBRARY(MODE_CFB8),
+    LIBRARY(MODE_CFB128),
+    LIBRARY(MODE_OFB),
+    OWN(MODE_XTS),
+    OWN(MODE_XTS_SECTORS),
+    LIBRARY(XTS_MAX_UNIT),
+    LIBRARY(BATCH_CBC_ENCRYPT),
+    LIBRARY(BATCH_CBC_DECRYPT),
+    OWN(VALUES_SEAL),
+    OWN(VALUES_OPEN),
+    LIBRARY(OUTPUT_REPLACE),
+    LIBRARY(OUTPUT_PRIVATE),
+    LIBRARY(SEALED_KEY_SIZE),
+    LIBRARY(MAX_THREADS),
+    LIBRARY(SEALED_MIN_COST),
+    LIBRARY(SEALED_MAX_COST),
 };
 
 static bool fill(PyObject *module)
 {
     PyTypeObject *const types[] = {&fa_py_handle_type, &fa_py_gcm_type, &fa_py_ccm_type};
-    PyMethodDef *const functions[] = {
-        fa_py_key_functions,  fa_py_bulk_functions,   fa_py_stream_functions, fa_py_cmac_functions,
-        fa_py_file_functions, fa_py_column_functions, fa_py_engine_functions, fa_py_search_functions};
+    PyMethodDef *const functions[] = {fa_py_key_functions,    fa_py_bulk_functions,
+                                      fa_py_stream_functions, fa_py_cmac_functions,
+                                      fa_py_file_functions,   fa_py_column_functions,
+                                      fa_py_engine_functions, fa_py_search_functions};
     bool done = PyModule_AddStringConstant(module, "VERSION", fastaria_version()) == 0;
     for (size_t i = 0; done && i < FA_COUNT(types); i++)
         done = PyModule_AddType(module, types[i]) == 0;

@@ -105,9 +105,9 @@ static PyObject *gcm_update(FA_PY_MODULE, PyObject *args)
         return NULL;
 
     PyThreadState *state = fa_py_pause(handle, in.len);
-    const int code = (direction == FASTARIA_ENCRYPT
-                          ? fastaria_gcm_stream_encrypt
-                          : fastaria_gcm_stream_decrypt_unverified)(running, out.data, in.data, in.len);
+    const int code = (direction == FASTARIA_ENCRYPT ? fastaria_gcm_stream_encrypt
+                                                    : fastaria_gcm_stream_decrypt_unverified)(
+        running, out.data, in.data, in.len);
     fa_py_resume(handle, state);
     return code == FASTARIA_OK ? fa_py_result(&out, in.len) : fa_py_fail(code);
 }

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # slow: clang-format, clang-tidy, ruff, mypy and shellcheck
 
-need git clang-format-19 clang-tidy-19 shellcheck
-need_python ruff mypy
+need git clang-format-19 clang-tidy-19 shellcheck python3-dev
+need_python ruff mypy numpy distributed cryptography # the last three for their types
 main_build
 
 sources() {

@@ -1,0 +1,269 @@
+"""Columns of many short values, through the batch API."""
+
+from __future__ import annotations
+
+import array
+import base64
+import binascii
+import codecs
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _native
+from ._checks import exact_bytes
+from ._containers import NotText, column_of
+from ._engine import engine
+from ._rows import Rows, pack
+from ._types import Buffer
+from .exceptions import InvalidValue
+
+Form: TypeAlias = Literal["raw", "base64", "hex"]
+Errors: TypeAlias = Literal["raise", "null"]
+Column: TypeAlias = Iterable[Any]
+
+_WHITESPACE = b" \t\r\n"
+_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+
+def _from_base64(cell: bytes) -> bytes:
+    text = cell.translate(_FROM_URL_SAFE, _WHITESPACE)
+    return base64.b64decode(text + b"=" * (-len(text) % 4), validate=True)
+
+
+def _from_hex(cell: bytes) -> bytes:
+    text = cell.translate(None, _WHITESPACE)
+    return binascii.a2b_hex(text[2:] if text.startswith((b"0x", b"0X", b"\\x")) else text)
+
+
+_ENCODERS: dict[str, Callable[[bytes], bytes]] = {
+    "base64": base64.b64encode,
+    "hex": binascii.b2a_hex,
+}
+_DECODERS: dict[str, Callable[[bytes], bytes]] = {"base64": _from_base64, "hex": _from_hex}
+
+
+class _Beside:
+    """A second column, with an entry for each row of the first."""
+
+    def __init__(self, values: Column, name: str, prefix: bytes = b"") -> None:
+        self._column, self._name, self._prefix = column_of(values, name), name, prefix
+
+    def check_length(self, length: int) -> None:
+        if len(self._column) != length:
+            raise ValueError(f"{self._name} has {len(self._column)} rows, and values has {length}")
+
+    def part(self, start: int, length: int) -> Rows:
+        rows = self._column.labels(start, length, self._prefix)
+        if rows is None:
+            raise ValueError(f"{self._name} has a null")
+        return rows
+
+
+@dataclass(repr=False)
+class _Scheme:
+    key: _native.Handle
+    operation: int
+    ivs: Callable[[int], Rows] | bytes | None = None
+    aad: _Beside | bytes | None = None
+    iv_in_front: bool = False
+
+
+class _Job:
+    """Runs a scheme over a column's parts, and keeps count of the rows for messages."""
+
+    def __init__(
+        self,
+        values: Column,
+        scheme: _Scheme,
+        form: Form,
+        encoding: str | None,
+        errors: Errors,
+        threads: int | None,
+    ) -> None:
+        if form not in ("raw", *_ENCODERS):
+            raise ValueError(f"form must be 'raw', 'base64' or 'hex', not {form!r}")
+        if errors not in ("raise", "null"):
+            raise ValueError(f"errors must be 'raise' or 'null', not {errors!r}")
+        self._column = column_of(values, "values")
+        if isinstance(scheme.aad, _Beside):
+            scheme.aad.check_length(len(self._column))
+        self._scheme, self._form, self._errors = scheme, form, errors
+        self._encoding = codecs.lookup(encoding or "utf-8").name
+        self._engine = engine(None, threads)
+        self._start = 0
+
+    def encrypt(self) -> Any:
+        return self._run(self._encrypt_part, text=self._form != "raw")
+
+    def decrypt(self, text: bool) -> Any:
+        return self._run(self._decrypt_part, text)
+
+    def _encrypt_part(self, rows: Rows) -> Rows:
+        rows = self._batch(self._recode(rows, "utf-8", self._encoding))
+        return rows if self._form == "raw" else self._map(rows, _ENCODERS[self._form], "")
+
+    def _decrypt_part(self, rows: Rows) -> Rows:
+        if self._form != "raw":
+            rows = self._map(rows, _DECODERS[self._form], f"not {self._form}")
+        return self._recode(self._batch(rows), self._encoding, "utf-8")
+
+    def _run(self, step: Callable[[Rows], Rows], text: bool) -> Any:
+        pieces = []
+        for part in self._column.parts():
+            rows = step(part)
+            try:
+                pieces.append(self._column.piece(rows, text))
+            except NotText:
+                rows = self._map(rows, bytes.decode, "not utf-8 text")
+                pieces.append(self._column.piece(rows, text))
+            self._start += part.length
+        return self._column.join(pieces, text)
+
+    def _batch(self, rows: Rows) -> Rows:
+        scheme = self._scheme
+        data, used, offsets, wide, validity, failure = _native.batch(
+            self._engine,
+            scheme.key,
+            scheme.operation,
+            rows,
+            scheme.ivs(rows.length) if callable(scheme.ivs) else scheme.ivs,
+            scheme.aad.part(self._start, rows.length)
+            if isinstance(scheme.aad, _Beside)
+            else scheme.aad,
+            scheme.iv_in_front,
+            self._column.allocate,
+        )
+        if failure:
+            self._reject(*failure)
+        return Rows(rows.length, memoryview(data)[:used], offsets, wide, validity)
+
+    def _recode(self, rows: Rows, source: str, target: str) -> Rows:
+        if source == target:
+            return rows
+        return self._map(
+            rows, lambda cell: cell.decode(source).encode(target), f"not {self._encoding} text"
+        )
+
+    def _map(self, rows: Rows, convert: Callable[[bytes], object], reason: str) -> Rows:
+        cells = _native.unpack(rows, False)
+        first_bad = None
+        for row, cell in enumerate(cells):
+            try:
+                cells[row] = None if cell is None else convert(cell)
+            except ValueError:
+                cells[row] = None
+                first_bad = row if first_bad is None else first_bad
+        # Only now, so that it is not chained to an exception that holds the value.
+        if first_bad is not None:
+            self._reject(first_bad, reason)
+        return pack(cells)
+
+    def _reject(self, row: int, reason: str) -> None:
+        if self._errors == "raise":
+            raise InvalidValue(self._start + row, reason) from None
+
+
+def _sealed(
+    operation: int, key: Buffer, name: str | bytes | None, row_ids: Column | None
+) -> _Scheme:
+    if name is not None and not isinstance(name, str | bytes):
+        raise TypeError(f"name must be str or bytes, not {type(name).__name__}")
+    label = name.encode() if isinstance(name, str) else name
+    aad: _Beside | bytes | None = label
+    if row_ids is not None:
+        if label and b"\0" in label:
+            raise ValueError("with row_ids, name must have no NUL")
+        aad = _Beside(row_ids, "row_ids", b"" if label is None else label + b"\0")
+    return _Scheme(_native.gcm_key(key, False), operation, aad=aad)
+
+
+def _random_ivs(count: int) -> Rows:
+    offsets = array.array("q", range(0, 16 * count + 1, 16))
+    return Rows(count, os.urandom(16 * count), offsets, True, None)
+
+
+def _cbc(operation: int, key: Buffer, iv: Buffer | None) -> _Scheme:
+    if iv is not None:
+        return _Scheme(_native.key(key), operation, exact_bytes(iv, "iv", 16))
+    ivs = _random_ivs if operation == _native.BATCH_CBC_ENCRYPT else None
+    return _Scheme(_native.key(key), operation, ivs, iv_in_front=True)
+
+
+def encrypt_column(
+    values: Column,
+    key: Buffer,
+    *,
+    name: str | bytes | None = None,
+    row_ids: Column | None = None,
+    form: Form = "raw",
+    encoding: str | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Makes each value a sealed value: ARIA-GCM under a random nonce, 29 bytes longer.
+
+    `values` is an Arrow array, a pandas Series or a list, of bytes or str, and the result is the
+    same kind. Nulls stay null. A value then opens only with the same `name`, and the same entry of
+    `row_ids`, which are integers, str or bytes, taken by position. Strings are encrypted as UTF-8,
+    or in `encoding`. The `form` "base64" or "hex" gives strings.
+    """
+    scheme = _sealed(_native.VALUES_SEAL, key, name, row_ids)
+    return _Job(values, scheme, form, encoding, "raise", threads).encrypt()
+
+
+def decrypt_column(
+    values: Column,
+    key: Buffer,
+    *,
+    name: str | bytes | None = None,
+    row_ids: Column | None = None,
+    form: Form = "raw",
+    text: bool = False,
+    encoding: str | None = None,
+    errors: Errors = "raise",
+    threads: int | None = None,
+) -> Any:
+    """The reverse of encrypt_column(). It gives bytes, or with `text` or an `encoding`, strings.
+
+    A bad value raises InvalidValue, which names its row, or with errors="null" becomes null.
+    """
+    scheme = _sealed(_native.VALUES_OPEN, key, name, row_ids)
+    return _Job(values, scheme, form, encoding, errors, threads).decrypt(text or bool(encoding))
+
+
+def encrypt_column_cbc(
+    values: Column,
+    key: Buffer,
+    iv: Buffer | None,
+    *,
+    form: Form = "raw",
+    encoding: str | None = None,
+    threads: int | None = None,
+) -> Any:
+    """CBC with PKCS#7 padding, for an older system that needs it. Nothing is authenticated.
+
+    Under one `iv`, equal values stay equal. With None, each has a random IV in front.
+    """
+    scheme = _cbc(_native.BATCH_CBC_ENCRYPT, key, iv)
+    return _Job(values, scheme, form, encoding, "raise", threads).encrypt()
+
+
+def decrypt_column_cbc(
+    values: Column,
+    key: Buffer,
+    iv: Buffer | None,
+    *,
+    form: Form = "raw",
+    text: bool = False,
+    encoding: str | None = None,
+    errors: Errors = "raise",
+    threads: int | None = None,
+) -> Any:
+    """Reads a column in CBC with PKCS#7 padding, under one `iv`, or if that is None, with each
+    value's IV in front of it. The other arguments are those of decrypt_column().
+
+    Only the padding is checked: under a wrong key, about one value in 256 comes out as junk.
+    """
+    scheme = _cbc(_native.BATCH_CBC_DECRYPT, key, iv)
+    return _Job(values, scheme, form, encoding, errors, threads).decrypt(text or bool(encoding))

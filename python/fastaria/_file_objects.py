@@ -1,0 +1,246 @@
+"""Sealed files as file objects."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import threading
+import warnings
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, cast, overload
+
+from . import _native
+from ._checks import integer
+from ._files import Credentials, File, Keys, Passphrase, open_input
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer, Self, Unpack
+
+CHUNK = 16 * 1024
+
+
+def _name(file: File) -> str | bytes | int:
+    return file if isinstance(file, int) else os.fspath(file)
+
+
+class _Reader(io.RawIOBase):
+    """It has no fileno(), so that no library reads the ciphertext behind its back."""
+
+    mode = "rb"
+
+    def __init__(self, file: File, credentials: Credentials) -> None:
+        self._handles = contextlib.ExitStack()
+        try:
+            source = self._handles.enter_context(open_input(file))
+            self._can_seek = _native.can_seek(source)
+            self._reader = self._handles.enter_context(_native.reader(source, credentials.packed))
+        except BaseException:
+            self.close()
+            raise
+        self.name = _name(file)
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._can_seek
+
+    def readinto(self, buffer: Buffer, /) -> int:
+        count = _native.reader_read(self._reader, self._position, buffer)
+        self._position += count
+        return count
+
+    def readall(self) -> bytes:
+        whole, piece = io.BytesIO(), memoryview(bytearray(16 * CHUNK))
+        position = self._position
+        while count := _native.reader_read(self._reader, position, piece):
+            position += whole.write(piece[:count])
+        self._position = position
+        return whole.getvalue()
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        if whence == os.SEEK_CUR:
+            offset += self._position
+        elif whence == os.SEEK_END:
+            offset += _native.reader_size(self._reader)
+        elif whence != os.SEEK_SET:
+            raise ValueError(f"whence must be 0, 1 or 2, not {whence}")
+        self._position = integer(offset, "the position", 0, 2**63 - 1)
+        return self._position
+
+    def close(self) -> None:
+        self._handles.close()
+        super().close()
+
+
+class _Writer(io.BufferedIOBase):
+    """Only a clean end gives the file its last chunk and its name.
+
+    It is no io.BufferedWriter, since pandas would take the name of one and write there itself.
+    """
+
+    mode = "wb"
+
+    def __init__(self, file: File, credentials: Credentials, overwrite: bool) -> None:
+        self._lock = threading.RLock()
+        self._pending = False  # it is neither committed nor discarded
+        self._failed = False
+        self._blocks = 0  # the `with` blocks that it is in
+        self._position = 0
+        self._process = os.getpid()
+        self._output = credentials.open_output(file, overwrite)
+        try:
+            self._writer = _native.writer(self._output, credentials.packed)
+        except BaseException:
+            self._output.close()
+            raise
+        self.name = _name(file)
+        self._pending = True
+
+    def writable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def write(self, data: Buffer, /) -> int:
+        with self._lock:
+            if self.closed:
+                raise ValueError("I/O operation on closed file")
+            self._check_sound()
+            try:
+                count = _native.writer_write(self._writer, data)
+            except TypeError:
+                raise  # nothing was written
+            except BaseException:
+                self._failed = True
+                self._release()
+                raise
+            self._position += count
+            return count
+
+    def close(self) -> None:
+        """Commits the file. Within its own `with` block, that waits for the block's end, since a
+        wrapper closes what it wraps even as an exception passes."""
+        with self._lock:
+            super().close()
+            if self._blocks == 0:
+                self._commit()
+
+    def discard(self) -> None:
+        with self._lock:
+            super().close()
+            self._failed = False
+            self._release()
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self._blocks += 1
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self._blocks -= 1
+        if kind is None:
+            self.close()
+        else:
+            self.discard()
+
+    def __del__(self) -> None:
+        if self._pending:
+            self.discard()
+            if self._process == os.getpid():
+                message = f"{self.name!r} was never closed, so it was discarded"
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+    def _check_sound(self) -> None:
+        if self._failed:
+            raise OSError(f"{self.name!r} was discarded, since a write failed")
+
+    def _commit(self) -> None:
+        try:
+            self._check_sound()
+            if self._pending:
+                _native.writer_finish(self._writer)
+                self._writer.close()
+                _native.commit(self._output)
+        finally:
+            self.discard()
+
+    def _release(self) -> None:
+        self._pending = False
+        self._writer.close()
+        self._output.close()
+
+
+class _TextWriter(io.TextIOWrapper):
+    """TextIOWrapper would close, and so commit, after an exception and when it is collected."""
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is not None:
+            cast(_Writer, self.buffer).discard()
+        self.close()
+
+    def __del__(self) -> None:
+        """The buffer sees to itself."""
+
+
+class _Options(TypedDict, total=False):
+    key: Keys
+    passphrase: Passphrase
+    cost: int | None
+
+
+@overload
+def open(
+    file: File, mode: Literal["r", "rb"] = "rb", **options: Unpack[_Options]
+) -> io.BufferedReader: ...
+@overload
+def open(
+    file: File, mode: Literal["w", "wb", "x", "xb"], **options: Unpack[_Options]
+) -> BinaryIO: ...
+@overload
+def open(
+    file: File,
+    mode: Literal["rt", "wt", "xt"],
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **options: Unpack[_Options],
+) -> io.TextIOWrapper: ...
+def open(
+    file: File,
+    mode: str = "rb",
+    *,
+    key: Keys = None,
+    passphrase: Passphrase = None,
+    cost: int | None = None,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+) -> Any:
+    """Opens a sealed file to read ("rb"), to write ("wb"), or to write if it is new ("xb").
+
+    "rt", "wt" and "xt" are for text, which is UTF-8 by default. Reading can seek, and gives only
+    verified data. A written file appears when it is closed, and not at all if its `with` block
+    raises. The other arguments are those of encrypt_file().
+    """
+    if mode[:1] not in ("r", "w", "x") or mode[1:] not in ("", "b", "t"):
+        raise ValueError(f"mode must be 'r', 'w' or 'x', then 'b' or 't', not {mode!r}")
+    is_text = mode.endswith("t")
+    if not is_text and (encoding, errors, newline) != (None, None, None):
+        raise ValueError("encoding, errors and newline are for text modes: 'rt', 'wt' and 'xt'")
+    text = (encoding or "utf-8", errors, newline)
+    if is_text:
+        io.TextIOWrapper(io.BytesIO(), *text)  # refuses bad ones before any file is opened
+
+    credentials = Credentials(key, passphrase, cost)
+    if mode.startswith("r"):
+        reader = io.BufferedReader(_Reader(file, credentials), CHUNK)
+        return io.TextIOWrapper(reader, *text) if is_text else reader
+    writer = _Writer(file, credentials, overwrite=mode.startswith("w"))
+    return _TextWriter(cast(BinaryIO, writer), *text) if is_text else writer

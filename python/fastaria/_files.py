@@ -1,0 +1,154 @@
+"""Key files, and whole sealed files."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from . import _native
+from ._checks import integer
+from ._engine import engine
+from ._types import Buffer, Path
+
+File: TypeAlias = Path | int
+Key: TypeAlias = Buffer | os.PathLike[str]
+Keys: TypeAlias = Key | Sequence[Key] | None
+Passphrase: TypeAlias = str | Buffer | None
+Progress: TypeAlias = Callable[[int, int | None], object] | None
+
+
+def _name_and_descriptor(file: File) -> tuple[bytes, int]:
+    if isinstance(file, int) and not isinstance(file, bool):
+        return f"descriptor {file}".encode(), integer(file, "a descriptor", 0, 2**31 - 1)
+    if not isinstance(file, str | bytes | os.PathLike):
+        raise TypeError(f"a file is a path or a descriptor, not {type(file).__name__}")
+    return os.fsencode(file), -1
+
+
+def open_input(file: File) -> _native.Handle:
+    return _native.open_input(*_name_and_descriptor(file))
+
+
+def generate_key() -> bytes:
+    """32 random bytes: a key for sealed files, columns or ARIAGCM."""
+    return os.urandom(_native.SEALED_KEY_SIZE)
+
+
+def save_key(path: Path, key: Buffer) -> None:
+    """Writes a key file as `fastaria keygen` does: for its owner alone, and never over another."""
+    with _native.open_output(*_name_and_descriptor(path), _native.OUTPUT_PRIVATE) as output:
+        _native.write_key(output, key)
+        _native.commit(output)
+
+
+def load_key(path: Path) -> bytes:
+    """The key in a key file."""
+    with open_input(path) as source:
+        return _native.read_key(source)
+
+
+def _key_bytes(key: Key) -> bytes:
+    hint = "for a key file, pass a pathlib.Path or load_key(path)"
+    if isinstance(key, os.PathLike):
+        return load_key(key)
+    if isinstance(key, str):
+        raise TypeError(f"key must be bytes, not str; {hint}")
+    data = _native.to_bytes(key, "key")
+    if len(data) != _native.SEALED_KEY_SIZE:
+        raise ValueError(f"key must have {_native.SEALED_KEY_SIZE} bytes, not {len(data)}; {hint}")
+    return data
+
+
+def _normalised(passphrase: str | Buffer) -> bytes:
+    # A UnicodeError would carry the passphrase, hence none is raised.
+    if not isinstance(passphrase, str):
+        passphrase = _native.to_bytes(passphrase, "passphrase").decode(errors="surrogateescape")
+    if any(unicodedata.category(character) == "Cs" for character in passphrase):
+        raise ValueError("the passphrase is not UTF-8 text")
+    if not passphrase:
+        raise ValueError("the passphrase is empty")
+    return unicodedata.normalize("NFC", passphrase).encode()
+
+
+class Credentials:
+    def __init__(self, key: Keys, passphrase: Passphrase, cost: int | None = None) -> None:
+        keys = [] if key is None else key if isinstance(key, list | tuple) else [key]
+        if not keys and passphrase is None:
+            raise TypeError("give key=, passphrase= or both")
+        if cost is not None:
+            cost = integer(cost, "cost", _native.SEALED_MIN_COST, _native.SEALED_MAX_COST)
+        self._key_files = [key for key in keys if isinstance(key, os.PathLike)]
+        self.packed = (
+            b"".join(_key_bytes(key) for key in keys),  # type: ignore[arg-type]
+            None if passphrase is None else _normalised(passphrase),
+            cost or 0,
+        )
+
+    def open_output(self, file: File, overwrite: bool) -> _native.Handle:
+        """Refuses one that would replace a key file in use."""
+        flags = _native.OUTPUT_REPLACE if overwrite else 0
+        output = _native.open_output(*_name_and_descriptor(file), flags)
+        try:
+            for path in filter(os.path.isfile, self._key_files):
+                with open_input(path) as key_file:
+                    _native.check_spares(output, key_file)
+        except BaseException:
+            output.close()
+            raise
+        return output
+
+
+def _crypt_file(
+    direction: int,
+    src: File,
+    dst: File,
+    credentials: Credentials,
+    overwrite: bool,
+    threads: int | None,
+    progress: Progress,
+) -> None:
+    runner = engine(None, threads)
+    with open_input(src) as source, credentials.open_output(dst, overwrite) as output:
+        _native.crypt_file(runner, direction, credentials.packed, source, output, progress)
+        _native.commit(output)
+
+
+def encrypt_file(
+    src: File,
+    dst: File,
+    *,
+    key: Keys = None,
+    passphrase: Passphrase = None,
+    cost: int | None = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> None:
+    """Seals `src` as `dst`, which appears only once it is whole.
+
+    `key` is 32 bytes, the pathlib.Path of a key file, or a list of those. Any one key, or the
+    passphrase, will open the file. A guess at the passphrase takes 2**cost KiB of memory.
+    `progress(done, total)` counts bytes of `src`, and may raise to stop the job.
+    """
+    credentials = Credentials(key, passphrase, cost)
+    _crypt_file(_native.ENCRYPT, src, dst, credentials, overwrite, threads, progress)
+
+
+def decrypt_file(
+    src: File,
+    dst: File,
+    *,
+    key: Keys = None,
+    passphrase: Passphrase = None,
+    overwrite: bool = False,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> None:
+    """Opens the sealed file `src` as `dst`, which appears only once all is verified.
+
+    Raises WrongKey, DamagedData or UnknownFormat. The arguments are those of encrypt_file().
+    """
+    credentials = Credentials(key, passphrase)
+    _crypt_file(_native.DECRYPT, src, dst, credentials, overwrite, threads, progress)

@@ -1,0 +1,30 @@
+"""Run in an environment that has the package and nothing else."""
+
+import importlib.metadata
+import importlib.util
+import sys
+from pathlib import Path
+
+import fastaria
+
+assert not any(map(importlib.util.find_spec, ["numpy", "pyarrow", "pandas", "dask"]))
+assert Path(fastaria.__file__).is_relative_to(sys.prefix)
+assert importlib.metadata.version("fastaria") == fastaria.__version__
+
+files = importlib.metadata.files("fastaria")
+assert {"py.typed", "_native.pyi"} <= {file.name for file in files}
+assert {file.parts[0] for file in files} == {
+    "fastaria",
+    f"fastaria-{fastaria.__version__}.dist-info",
+}
+
+# RFC 5794, A.1
+cipher = fastaria.Cipher(fastaria.algorithms.ARIA(bytes(range(16))), fastaria.modes.ECB())
+assert cipher.encrypt(bytes(range(0, 256, 17))).hex() == "d718fbd6ab644c739da95f3be6451778"
+
+key = fastaria.generate_key()
+assert fastaria.decrypt_column(fastaria.encrypt_column(["a", None], key), key) == [b"a", None]
+with fastaria.open("sealed", "wb", key=key) as file:
+    file.write(b"data")
+with fastaria.open("sealed", "rb", key=key) as file:
+    assert file.read() == b"data"

@@ -1,0 +1,38 @@
+"""The examples in docs/python.md, and the type hints."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PAGE = Path(__file__).parents[2] / "docs/python.md"
+EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def test_there_are_examples():
+    assert len(EXAMPLES) >= 6
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_example(example, folder):
+    if "import cupy" in example:
+        pytest.importorskip("cupy", reason="the GPU example needs CuPy")
+    (folder / "example.py").write_text(example, encoding="utf-8")
+    subprocess.run([sys.executable, "example.py"], check=True, timeout=180)
+
+
+def test_the_installed_hints_are_used(folder):
+    pytest.importorskip("mypy")
+    (folder / "user.py").write_text(
+        "import fastaria\n"
+        "gcm = fastaria.ARIAGCM(bytes(32))\n"
+        "sealed: bytes = gcm.encrypt(bytes(12), bytearray(), None)\n"
+        "count: int = gcm.decrypt(bytes(12), sealed, None, out=bytearray())\n"
+        "fastaria.ARIAGCM('text')\n"
+    )
+    output = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "user.py"], capture_output=True
+    )
+    assert re.findall(rb"^(\S+): error", output.stdout, re.M) == [b"user.py:5"]
