@@ -28,3 +28,4 @@ if(FASTARIA_TESTS)
 endif()
 
 include(cmake/Package.cmake)
+include(cmake/Deb.cmake)

@@ -1,0 +1,91 @@
+#!/usr/bin/env python3
+"""Records the C API and ABI in tests/abi.txt, one fact a line, or checks the headers against it.
+
+A released fact may never change. Reserved fields are left out, so they can be given a use.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+RECORD = ROOT / "tests" / "abi.txt"
+HEADING = (
+    "# What programs may rely on, with 64-bit pointers. Lines are only added, by scripts/abi.py.\n"
+)
+
+
+def clang(include: Path, source: str, *options: str) -> str:
+    headers = "".join(f'#include "{path}"\n' for path in sorted(include.glob("fastaria/*.h")))
+    command = ["clang-19", "-xc", "-std=c11", f"-I{include}", *options, "-"]
+    return subprocess.check_output(command, input=headers + source, text=True)
+
+
+def number(text: str, expression: str) -> str:
+    return f'printf("{text} %lld\\n", (long long)({expression}));'
+
+
+def statements(node: dict[str, Any]) -> Iterator[str]:
+    """C that prints the facts about one declaration."""
+    name, kind = node.get("name", ""), node["kind"]
+    if kind == "EnumDecl":
+        for constant in node["inner"]:
+            if constant.get("name", "").startswith("FASTARIA_"):
+                yield number(f"constant {constant['name']} =", constant["name"])
+    elif not name.startswith("fastaria_"):
+        return
+    elif kind in ("FunctionDecl", "TypedefDecl"):
+        word = "function" if kind == "FunctionDecl" else "type"
+        yield f'puts("{word} {name}: {node["type"]["qualType"]}");'
+    elif node.get("completeDefinition"):
+        yield number(f"struct {name}: size", f"sizeof(struct {name})")
+        yield number(f"struct {name}: alignment", f"_Alignof(struct {name})")
+        for field in node["inner"]:
+            if field["kind"] == "FieldDecl" and not field["name"].startswith(
+                ("reserved", "opaque")
+            ):
+                text = f"struct {name}: {field['name']}, {field['type']['qualType']}, at"
+                yield number(text, f"offsetof(struct {name}, {field['name']})")
+
+
+def facts(include: Path) -> set[str]:
+    tree = json.loads(clang(include, "", "-fsyntax-only", "-Xclang", "-ast-dump=json"))
+    body = [statement for node in tree["inner"] for statement in statements(node)]
+    macros = re.findall(r"#define (FASTARIA_\w+) [\d(U]", clang(include, "", "-E", "-dM"))
+    body += [number(f"constant {name} =", name) for name in macros]
+    with tempfile.TemporaryDirectory() as folder:
+        program = f"{folder}/facts"
+        clang(
+            include, "#include <stdio.h>\nint main(void) {" + "\n".join(body) + "}", "-o", program
+        )
+        return set(subprocess.check_output([program], text=True).splitlines())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["check", "record"])
+    parser.add_argument("--include", type=Path, default=ROOT / "include")
+    args = parser.parse_args()
+
+    recorded = set(RECORD.read_text().splitlines()[1:])
+    present = facts(args.include.resolve())
+    for fact in sorted(recorded - present):
+        print(f"broken: {fact}")
+    if recorded - present:
+        return 1
+    if args.action == "record":
+        RECORD.write_text(HEADING + "".join(f"{fact}\n" for fact in sorted(present)))
+        return 0
+    for fact in sorted(present - recorded):
+        print(f"not recorded yet (run scripts/abi.py record): {fact}")
+    return int(present != recorded)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
