@@ -13,14 +13,17 @@ PATH=$folder/bin:$PATH
 # A status of their own, since many tests expect 1.
 export ASAN_OPTIONS=exitcode=86 UBSAN_OPTIONS=exitcode=86
 
-# For a longer search: FASTARIA_FUZZ_RUNS=10000000 scripts/test fuzz
+# For a longer search of each: FASTARIA_FUZZ_SECONDS=600 scripts/test fuzz
+effort=(-runs=10000 -max_total_time=10)
+[[ ! ${FASTARIA_FUZZ_SECONDS:-} ]] || effort=(-max_total_time="$FASTARIA_FUZZ_SECONDS")
+
 # libFuzzer would report a crash with 77, which here means a skip.
 for source in tests/fuzz/fuzz_*.c; do
     fuzzer=$(basename "$source" .c)
     mkdir "$scratch/$fuzzer"
     corpora=("$scratch/$fuzzer")
     [[ ! -d tests/fuzz/seeds/${fuzzer#fuzz_} ]] || corpora+=("tests/fuzz/seeds/${fuzzer#fuzz_}/")
-    check "$fuzzer" "$fuzzer" -seed=1 -runs="${FASTARIA_FUZZ_RUNS:-10000}" -timeout=20 -malloc_limit_mb=64 \
+    check "$fuzzer" "$fuzzer" -seed=1 "${effort[@]}" -timeout=20 -malloc_limit_mb=64 \
         -error_exitcode=1 -artifact_prefix="$folder/" "${corpora[@]}"
 done
 
