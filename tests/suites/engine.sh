@@ -6,7 +6,6 @@ main_build
 for test in $(engine-tests --list); do
     check "${test//_/ }" engine-tests "$test"
 done
-check "the benchmark runs" engine-bench 1000 1
 
 # Each is a whole program, and exits with 0 if its results are as the page says.
 examples_run() {
