@@ -16,7 +16,7 @@ static volatile sig_atomic_t stopped_by;
 /* It holds most of a key. */
 static void free_search(void)
 {
-    fastaria_search_free(search);
+    fastaria_search_close(search);
 }
 
 /* Exactly `len` bytes in hex, written as a key may be. */
@@ -91,7 +91,8 @@ static size_t set_up(const cli_args *args)
     for (size_t i = 0; i < len; i++)
         unknown[i] |= mask[i];
 
-    const int result = fastaria_search_new(&search, plaintext, ciphertext, key.bytes, unknown, len);
+    const int result =
+        fastaria_search_open(&search, plaintext, ciphertext, key.bytes, unknown, len);
     if (result == FASTARIA_ERR_LIMIT)
         cli_usage_error("%s", fastaria_last_error());
     cli_check(result);

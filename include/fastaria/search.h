@@ -24,12 +24,12 @@ typedef struct fastaria_search fastaria_search;
 /* `unknown` is as long as the key, with a 1 for each lost bit; what `key` has there is ignored.
  * `ciphertext` is `plaintext` under the bare block cipher. Over FASTARIA_SEARCH_MAX_BITS unknown
  * bits are refused with FASTARIA_ERR_LIMIT. */
-FASTARIA_MUST_USE int fastaria_search_new(fastaria_search **search, const uint8_t plaintext[16],
-                                          const uint8_t ciphertext[16], const uint8_t *key,
-                                          const uint8_t *unknown, size_t key_len);
+FASTARIA_MUST_USE int fastaria_search_open(fastaria_search **search, const uint8_t plaintext[16],
+                                           const uint8_t ciphertext[16], const uint8_t *key,
+                                           const uint8_t *unknown, size_t key_len);
 
 /* Wipes it. NULL is fine. */
-void fastaria_search_free(fastaria_search *search);
+void fastaria_search_close(fastaria_search *search);
 
 /* Keeps to part `index`, from 1, of `count` equal parts. They are the same on every device. */
 FASTARIA_MUST_USE int fastaria_search_set_shard(fastaria_search *search, uint32_t index,

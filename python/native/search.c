@@ -60,8 +60,8 @@ static PyObject *search(FA_PY_MODULE, PyObject *args)
         return NULL;
 
     fastaria_search *problem;
-    int code = fastaria_search_new(&problem, plaintext.data, ciphertext.data, key.data,
-                                   unknown.data, key.len);
+    int code = fastaria_search_open(&problem, plaintext.data, ciphertext.data, key.data,
+                                    unknown.data, key.len);
     if (code == FASTARIA_ERR_KEY_LENGTH)
         return fa_py_fail_key(code, key.len);
     if (code == FASTARIA_OK)
@@ -70,7 +70,7 @@ static PyObject *search(FA_PY_MODULE, PyObject *args)
         code = fastaria_search_set_checkpoint(problem, path);
     PyObject *result =
         code == FASTARIA_OK ? run(problem, engine, progress, key.len) : fa_py_fail_host(code);
-    fastaria_search_free(problem);
+    fastaria_search_close(problem);
     return result;
 }
 

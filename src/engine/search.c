@@ -68,9 +68,9 @@ static uint64_t last_candidate(const fastaria_search *search)
     return search->bits == 0 ? 0 : UINT64_MAX >> (64 - search->bits);
 }
 
-int fastaria_search_new(fastaria_search **search, const uint8_t plaintext[16],
-                        const uint8_t ciphertext[16], const uint8_t *key, const uint8_t *unknown,
-                        size_t key_len)
+int fastaria_search_open(fastaria_search **search, const uint8_t plaintext[16],
+                         const uint8_t ciphertext[16], const uint8_t *key, const uint8_t *unknown,
+                         size_t key_len)
 {
     if (search)
         *search = NULL;
@@ -101,7 +101,7 @@ int fastaria_search_new(fastaria_search **search, const uint8_t plaintext[16],
     return FASTARIA_OK;
 }
 
-void fastaria_search_free(fastaria_search *search)
+void fastaria_search_close(fastaria_search *search)
 {
     if (!search)
         return;

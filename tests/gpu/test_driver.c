@@ -44,9 +44,9 @@ static int search_briefly(fastaria_engine *engine)
     const uint8_t unknown[16] = {[15] = 0xff};
     uint8_t found[16];
     fastaria_search *search;
-    CHECK_HOST(fastaria_search_new(&search, zeros, zeros, zeros, unknown, 16));
+    CHECK_HOST(fastaria_search_open(&search, zeros, zeros, zeros, unknown, 16));
     const int result = fastaria_search_run(search, engine, NULL, NULL, found);
-    fastaria_search_free(search);
+    fastaria_search_close(search);
     return result == FASTARIA_ERR_NOT_FOUND ? FASTARIA_OK : result;
 }
 

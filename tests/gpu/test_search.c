@@ -49,8 +49,8 @@ static fastaria_search *search_for(const struct puzzle *puzzle)
     for (size_t i = 0; i < 32; i++)
         damaged[i] = puzzle->key[i] ^ (puzzle->unknown[i] & (uint8_t)random_word());
     fastaria_search *search;
-    CHECK_HOST(fastaria_search_new(&search, puzzle->plaintext, puzzle->ciphertext, damaged,
-                                   puzzle->unknown, puzzle->len));
+    CHECK_HOST(fastaria_search_open(&search, puzzle->plaintext, puzzle->ciphertext, damaged,
+                                    puzzle->unknown, puzzle->len));
     return search;
 }
 
@@ -90,7 +90,7 @@ static int solve(const struct puzzle *puzzle, uint32_t shard, uint32_t shards, s
     fastaria_search *search = search_for(puzzle);
     CHECK_HOST(fastaria_search_set_shard(search, shard, shards));
     const int result = run(search, puzzle, watch);
-    fastaria_search_free(search);
+    fastaria_search_close(search);
     return result;
 }
 
@@ -205,7 +205,7 @@ static void test_checkpoint(void)
         CHECK_HOST(fastaria_search_set_checkpoint(search, path));
         CHECK_INT(run(search, &puzzle, &watches[i]), i ? FASTARIA_OK : FASTARIA_ERR_CANCELLED);
         CHECK(watches[i].first_tried == (i ? watches[i - 1].tried : 0));
-        fastaria_search_free(search);
+        fastaria_search_close(search);
     }
     CHECK(watches[0].tried > 0);
 
@@ -213,7 +213,7 @@ static void test_checkpoint(void)
     fastaria_search *other = search_for(&puzzle);
     CHECK_HOST(fastaria_search_set_checkpoint(other, path));
     CHECK_REFUSED(run(other, &puzzle, NULL), FASTARIA_ERR_DAMAGED, "another search");
-    fastaria_search_free(other);
+    fastaria_search_close(other);
     CHECK(remove(path) == 0);
 }
 
@@ -228,7 +228,7 @@ static void test_cancel_and_carry_on(void)
     CHECK_INT(run(search, &puzzle, &before), FASTARIA_ERR_CANCELLED);
     CHECK_HOST(run(search, &puzzle, &after));
     CHECK(after.first_tried == before.tried);
-    fastaria_search_free(search);
+    fastaria_search_close(search);
 }
 
 static void test_refusals(void)
@@ -236,20 +236,20 @@ static void test_refusals(void)
     struct puzzle p = {.len = 32};
     fastaria_search *search;
     lose_bits(&p, 65);
-    CHECK_REFUSED(fastaria_search_new(&search, p.plaintext, p.ciphertext, p.key, p.unknown, 32),
+    CHECK_REFUSED(fastaria_search_open(&search, p.plaintext, p.ciphertext, p.key, p.unknown, 32),
                   FASTARIA_ERR_LIMIT, "65 bits");
-    CHECK_INT(fastaria_search_new(&search, p.plaintext, p.ciphertext, p.key, p.key, 20),
+    CHECK_INT(fastaria_search_open(&search, p.plaintext, p.ciphertext, p.key, p.key, 20),
               FASTARIA_ERR_KEY_LENGTH);
-    CHECK_INT(fastaria_search_new(&search, NULL, p.ciphertext, p.key, p.key, 16),
+    CHECK_INT(fastaria_search_open(&search, NULL, p.ciphertext, p.key, p.key, 16),
               FASTARIA_ERR_ARGUMENT);
     CHECK(!search);
 
-    CHECK_HOST(fastaria_search_new(&search, p.plaintext, p.ciphertext, p.key, p.key, 16));
+    CHECK_HOST(fastaria_search_open(&search, p.plaintext, p.ciphertext, p.key, p.key, 16));
     CHECK_REFUSED(fastaria_search_set_shard(search, 0, 4), FASTARIA_ERR_ARGUMENT, "count from 1");
     CHECK_INT(fastaria_search_set_shard(search, 5, 4), FASTARIA_ERR_ARGUMENT);
     CHECK_INT(fastaria_search_run(search, NULL, NULL, NULL, p.key), FASTARIA_ERR_ARGUMENT);
-    fastaria_search_free(search);
-    fastaria_search_free(NULL);
+    fastaria_search_close(search);
+    fastaria_search_close(NULL);
 }
 
 int main(int argc, char **argv)
