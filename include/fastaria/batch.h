@@ -62,10 +62,10 @@ typedef struct fastaria_batch {
 typedef struct fastaria_batch_output {
     uint8_t *data;
     size_t room;    /* at least what fastaria_batch_room() says. No more than that is touched. */
-    void *offsets;  /* receives one more than there are rows */
+    void *offsets;  /* receives one more than there are rows, so is never NULL */
     int8_t *status; /* receives a code for each row; may be NULL */
-    uint32_t
-        layout; /* FASTARIA_COLUMN_OFFSETS32, if 2^31 - 1 bytes are room enough, or _OFFSETS64 */
+    /* FASTARIA_COLUMN_OFFSETS32, if 2^31 - 1 bytes are room enough, or _OFFSETS64 */
+    uint32_t layout;
     uint32_t flags;       /* 0 */
     size_t len;           /* receives the bytes of `data` that the rows take */
     size_t failed;        /* receives how many rows failed */
@@ -80,7 +80,7 @@ enum {
 };
 
 /* The room that the output of an operation needs. If no row fails, all of it is used, less the
- * padding in CBC decryption. The bytes of the records are always enough to decrypt them. */
+ * padding in CBC decryption. The sum of the records' lengths is always enough to decrypt them. */
 FASTARIA_MUST_USE int fastaria_batch_room(int operation, const fastaria_batch *batch, size_t *room);
 
 /* Each returns FASTARIA_ERR_ROWS if it ran, but some rows failed; the others are whole and right.

@@ -3,6 +3,15 @@
  * Each call takes the arguments of its namesake in <fastaria/fastaria.h> or <fastaria/batch.h>,
  * follows the same rules, and gives the same bytes whatever the device and the number of threads.
  * Threads may share an engine.
+ *
+ * These rules hold for all of libfastaria-host.
+ *
+ * - An _open call makes a handle, which is NULL after any failure. Its _close call frees it, and
+ *   does nothing with NULL.
+ * - Any call may fail with FASTARIA_ERR_MEMORY. FASTARIA_ERR_IO comes with its cause in errno.
+ * - A struct that the caller fills in starts zeroed, and grows into its `reserved` fields. A flag
+ * or a reserved field that this version does not know is FASTARIA_ERR_ARGUMENT.
+ * - An engine may be NULL only where a call says what that means.
  */
 #ifndef FASTARIA_ENGINE_H
 #define FASTARIA_ENGINE_H
@@ -14,7 +23,7 @@ extern "C" {
 #endif
 
 /* Why this thread's last failed call into libfastaria-host failed, as one line for people. It holds
- * no key, and lasts until the thread's next such call. */
+ * no key, and lasts until the thread's next call into that library. */
 const char *fastaria_last_error(void);
 
 typedef struct fastaria_engine fastaria_engine;
@@ -23,7 +32,7 @@ typedef struct fastaria_engine fastaria_engine;
 
 /* `device` is "cpu" (or NULL), "cuda[:N]" or "opencl[:N]". `threads` counts the caller's own; 0
  * means one for each CPU that the caller may run on. The others start with the first large job. A
- * CPU engine still works in a child after fork(). On failure, *engine is NULL. */
+ * CPU engine still works in a child after fork(). */
 FASTARIA_MUST_USE int fastaria_engine_open(fastaria_engine **engine, const char *device,
                                            unsigned threads);
 void fastaria_engine_close(fastaria_engine *engine);

@@ -41,9 +41,9 @@ enum {
     FASTARIA_ERR_NO_ROOM = -6,      /* the output buffer is too small */
     FASTARIA_ERR_PADDING = -7,      /* bad PKCS#7 padding */
     FASTARIA_ERR_AUTH = -8,         /* the tag or the wrapped key does not verify */
-    FASTARIA_ERR_NONCE_LENGTH = -9, /* not a nonce length of this mode */
+    FASTARIA_ERR_NONCE_LENGTH = -9, /* not a nonce or IV length of this mode */
     FASTARIA_ERR_TAG_LENGTH = -10,  /* not a tag length of this mode and key */
-    FASTARIA_ERR_LIMIT = -11,       /* more data than the standard or the format allows */
+    FASTARIA_ERR_LIMIT = -11,       /* over a limit of the standard, the format or the call */
     FASTARIA_ERR_WEAK_KEY = -12,    /* encryption with an XTS key whose halves are equal */
     FASTARIA_ERR_STATE = -13,       /* a stream that is not started, or a call out of order */
     FASTARIA_ERR_BACKEND = -14,     /* an unknown back end, or one that this CPU cannot run */
@@ -51,7 +51,7 @@ enum {
 
     /* From libfastaria-host only. */
     FASTARIA_ERR_MEMORY = -32,
-    FASTARIA_ERR_IO = -33,
+    FASTARIA_ERR_IO = -33,           /* a file or the random generator failed; errno says why */
     FASTARIA_ERR_EXISTS = -34,       /* the output exists, and may not be replaced */
     FASTARIA_ERR_DEVICE = -35,       /* the GPU is missing, or failed */
     FASTARIA_ERR_WRONG_KEY = -36,    /* no given key or passphrase opens this */

@@ -21,8 +21,8 @@ typedef struct fastaria_gpu_info {
     uint64_t memory;        /* in bytes */
     uint64_t shared_memory; /* the most that a group of threads can have, in bytes */
     uint32_t compute_units;
-    uint32_t is_cpu; /* an OpenCL device may be one */
-    uint64_t reserved[8];
+    uint32_t is_cpu;      /* an OpenCL device may be one */
+    uint64_t reserved[8]; /* for later versions to fill in */
 } fastaria_gpu_info;
 
 /* The devices of "cuda" or "opencl". *count is the room going in, and the number of devices coming

@@ -94,7 +94,7 @@ int fa_checkpoint_load(const char *path, struct fa_shard *shard)
     /* Saving would replace a device or a pipe with a file. */
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fa_fail(FASTARIA_ERR_IO, "%s is not a regular file", path);
+        return fa_fail_io(EINVAL, "%s is not a regular file", path);
 
     char text[TEXT_MAX] = "";
     const int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -103,7 +103,7 @@ int fa_checkpoint_load(const char *path, struct fa_shard *shard)
     if (file >= 0)
         (void)close(file);
     if (len < 0 && error != ENOENT)
-        return fa_fail(FASTARIA_ERR_IO, "cannot read %s: %s", path, strerror(error));
+        return fa_fail_io(error, "cannot read %s: %s", path, strerror(error));
     return len > 0 ? parse(path, text, shard) : FASTARIA_OK;
 }
 
@@ -134,6 +134,5 @@ int fa_checkpoint_save(const char *path, const struct fa_shard *shard)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
     const int error = replace(path, temporary, text);
     free(temporary);
-    return error ? fa_fail(FASTARIA_ERR_IO, "cannot write %s: %s", path, strerror(error))
-                 : FASTARIA_OK;
+    return error ? fa_fail_io(error, "cannot write %s: %s", path, strerror(error)) : FASTARIA_OK;
 }

@@ -2,6 +2,9 @@
 
 #include <fastaria/engine.h>
 
+#include <openssl/err.h>
+
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -12,13 +15,10 @@ const char *fastaria_last_error(void)
     return last_error;
 }
 
-int fa_fail(int code, const char *format, ...)
+__attribute__((format(printf, 1, 0))) static void record(const char *format, va_list arguments)
 {
     char text[FA_ERROR_MAX];
-    va_list arguments;
-    va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
 
     char *out = last_error;
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
@@ -27,5 +27,29 @@ int fa_fail(int code, const char *format, ...)
         c += c1_control;
     }
     *out = '\0';
+}
+
+int fa_fail(int code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record(format, arguments);
+    va_end(arguments);
     return code;
+}
+
+int fa_fail_io(int cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record(format, arguments);
+    va_end(arguments);
+    errno = cause;
+    return FASTARIA_ERR_IO;
+}
+
+int fa_fail_no_random(void)
+{
+    ERR_clear_error();
+    return fa_fail_io(EIO, "the system gave no random numbers");
 }

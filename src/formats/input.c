@@ -15,8 +15,7 @@ enum { GIVE_UP_CHECK_MS = 50 };
 int fa_fail_errno(const char *verb, const char *name)
 {
     const int cause = errno;
-    fa_fail(FASTARIA_ERR_IO, "cannot %s %s: %s", verb, name, strerror(cause));
-    errno = cause;
+    fa_fail_io(cause, "cannot %s %s: %s", verb, name, strerror(cause));
     return FASTARIA_ERR_IO;
 }
 
@@ -46,9 +45,10 @@ static void measure(fastaria_input *input)
 
 int fastaria_input_open_fd(fastaria_input **input, int fd, const char *name)
 {
+    if (input)
+        *input = NULL;
     if (!input || !name)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
-    *input = NULL;
     struct stat status;
     if (fstat(fd, &status) != 0)
         return fa_fail_errno("read", name);
@@ -69,9 +69,10 @@ int fastaria_input_open_fd(fastaria_input **input, int fd, const char *name)
 
 int fastaria_input_open(fastaria_input **input, const char *path)
 {
+    if (input)
+        *input = NULL;
     if (!input || !path)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
-    *input = NULL;
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0)
         return fa_fail_errno("open", path);
@@ -114,7 +115,7 @@ int fa_input_read_at(const fastaria_input *input, uint64_t position, uint8_t *da
         const off_t at = (off_t)(input->start + position + done);
         const ssize_t n = pread(input->fd, data + done, len - done, at);
         if (n == 0)
-            return fa_fail(FASTARIA_ERR_IO, "%s shrank while it was being read", input->name);
+            return fa_fail_io(EIO, "%s shrank while it was being read", input->name);
         if (n < 0 && errno != EINTR)
             return fa_fail_errno("read", input->name);
         done += n > 0 ? (size_t)n : 0;

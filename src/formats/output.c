@@ -141,9 +141,10 @@ static int open_path(fastaria_output *output)
 /* Opens the descriptor if there is one, or else the path `name`. */
 static int open_either(fastaria_output **output, const char *name, const int *fd, unsigned flags)
 {
+    if (output)
+        *output = NULL;
     if (!output || !name || (flags & ~(unsigned)ALL_FLAGS))
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
-    *output = NULL;
     fastaria_output *opened = calloc(1, sizeof *opened + strlen(name) + 1);
     if (!opened)
         return fa_pass_on(FASTARIA_ERR_MEMORY);
@@ -221,9 +222,8 @@ int fa_output_expect(fastaria_output *output, uint64_t len)
         return fa_fail_errno("measure", output->name);
     if (len <= (uint64_t)(end - here))
         return FASTARIA_OK;
-    errno = ENOSPC;
-    return fa_fail(FASTARIA_ERR_IO, "%s has room for %" PRIu64 " bytes, and %" PRIu64 " are needed",
-                   output->name, (uint64_t)(end - here), len);
+    return fa_fail_io(ENOSPC, "%s has room for %" PRIu64 " bytes, and %" PRIu64 " are needed",
+                      output->name, (uint64_t)(end - here), len);
 }
 
 static bool needs_sync(const fastaria_output *output)

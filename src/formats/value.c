@@ -92,7 +92,7 @@ static int run(fastaria_engine *engine, int direction, const fastaria_gcm_key *k
     FA_TRY(describe(&values, direction, key, batch));
     const int code = fa_engine_batch(engine ? engine : &alone, &values.job, out,
                                      direction == FASTARIA_ENCRYPT ? seal_part : open_part);
-    return code == FASTARIA_ERR_IO ? fa_fail(code, "the system gave no random numbers") : code;
+    return code == FASTARIA_ERR_IO ? fa_fail_no_random() : code;
 }
 
 int fastaria_values_room(int direction, const fastaria_batch *batch, size_t *room)

@@ -89,9 +89,10 @@ static void take_back(struct fa_gpu *gpu, struct fa_gpu_loan **link)
 
 int fastaria_pinned_alloc(fastaria_engine *engine, void **memory, size_t len)
 {
+    if (memory)
+        *memory = NULL;
     if (!engine || !memory)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
-    *memory = NULL;
     struct fa_gpu *gpu = fa_gpu_of(engine);
     if (!gpu)
         return fa_fail(FASTARIA_ERR_UNSUPPORTED, "only a GPU engine has pinned memory");

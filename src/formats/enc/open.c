@@ -126,7 +126,7 @@ static int choose_salt(fastaria_enc *enc, const fastaria_enc_options *options)
     if (salted && !options->salt) {
         enc->header_len = FA_ENC_MAGIC_LEN + info->salt_len;
         if (RAND_bytes(info->salt, (int)info->salt_len) != 1)
-            return fa_fail(FASTARIA_ERR_IO, "the system gave no random numbers");
+            return fa_fail_no_random();
     }
     return FASTARIA_OK;
 }

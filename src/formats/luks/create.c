@@ -64,7 +64,7 @@ static int make_plan(plan *p, const fastaria_luks_options *options, const fastar
     if (!p->cipher)
         return FASTARIA_ERR_UNSUPPORTED;
     if (RAND_priv_bytes(p->key, sizeof p->key) != 1)
-        return fa_fail(FASTARIA_ERR_IO, "the system gave no random numbers");
+        return fa_fail_no_random();
     return check_plan(p);
 }
 

@@ -56,8 +56,7 @@ int fa_crypt_open(fa_crypt *crypt, int fd)
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     const int result = functions.init(&crypt->device, path);
     if (result < 0)
-        return fa_fail(FASTARIA_ERR_IO, "libcryptsetup cannot open %s: %s", path,
-                       strerror(-result));
+        return fa_fail_io(-result, "libcryptsetup cannot open %s: %s", path, strerror(-result));
     functions.set_log_callback(crypt->device, note_complaint, crypt);
     return FASTARIA_OK;
 }

@@ -20,7 +20,7 @@ static int libcrypto_failed(const char *what)
 
 int fa_sealed_random(uint8_t *out, size_t len)
 {
-    return RAND_priv_bytes(out, (int)len) == 1 ? FASTARIA_OK : libcrypto_failed("random numbers");
+    return RAND_priv_bytes(out, (int)len) == 1 ? FASTARIA_OK : fa_fail_no_random();
 }
 
 int fa_sealed_hkdf(uint8_t *out, size_t len, const uint8_t key[FA_SEALED_KEY], const uint8_t *salt,

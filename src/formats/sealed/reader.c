@@ -22,6 +22,8 @@ struct fastaria_sealed_reader {
 int fastaria_sealed_reader_open(fastaria_sealed_reader **reader,
                                 const fastaria_credentials *credentials, fastaria_input *input)
 {
+    if (reader)
+        *reader = NULL;
     if (!reader || !input)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     *reader = calloc(1, sizeof **reader);

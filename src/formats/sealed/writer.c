@@ -21,9 +21,10 @@ struct fastaria_sealed_writer {
 int fastaria_sealed_writer_open(fastaria_sealed_writer **writer,
                                 const fastaria_credentials *credentials, fastaria_output *output)
 {
+    if (writer)
+        *writer = NULL;
     if (!writer || !output)
-        return fa_pass_on(FASTARIA_ERR_ARGUMENT);
-    *writer = NULL;
+        return fa_output_settle(output, fa_pass_on(FASTARIA_ERR_ARGUMENT));
     fastaria_sealed_writer *opened = calloc(1, sizeof *opened);
     if (!opened)
         return fa_output_settle(output, fa_pass_on(FASTARIA_ERR_MEMORY));
