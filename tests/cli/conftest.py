@@ -1,6 +1,7 @@
 """Each test runs in an empty folder of its own."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,10 @@ import pytest
 pytest.register_assert_rewrite("harness", "jobs", "sealed_reference")
 
 from harness import run  # noqa: E402
+
+# Started with & or nohup, the tests ignore these, and so would every command that they run.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
