@@ -229,6 +229,7 @@ static void bad_arguments_write_nothing(void)
         {0},
         {.key_count = 1},
         {.passphrase = key},
+        {.keys = key, .key_count = 1, .passphrase_len = 1},
         {.passphrase = key, .passphrase_len = 1, .cost = FASTARIA_SEALED_MAX_COST + 1},
         {.keys = key, .key_count = 1, .reserved = {[7] = 1}},
     };

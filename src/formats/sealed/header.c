@@ -28,7 +28,8 @@ enum { KEY_SLOT_LEN = SALT + WRAPPED_KEY, PASSPHRASE_SLOT_LEN = SALT + 1 + WRAPP
 
 static int check_credentials(const fastaria_credentials *given)
 {
-    if (!given || (!given->keys && given->key_count))
+    if (!given || (!given->keys && given->key_count) ||
+        (!given->passphrase && given->passphrase_len))
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     if (given->passphrase && given->passphrase_len == 0)
         return fa_fail(FASTARIA_ERR_ARGUMENT, "the passphrase is empty");
