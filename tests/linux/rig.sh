@@ -5,7 +5,7 @@
 : "${builds:?}" "${root:?}" "${scratch:?}"
 
 # The part of a kernel's modules that the guest needs, with what they depend on.
-guest_modules=(af_alg algif_skcipher algif_aead algif_hash tcrypt tls dm-crypt virtio_pci virtio_blk
+guest_modules=(af_alg algif_skcipher algif_aead algif_hash tcrypt tls dm-crypt loop virtio_pci virtio_blk
     ecb cbc cfb ctr xts gcm cmac ghash-generic)
 
 # release_of META_PACKAGE: such as 6.1.0-37-amd64. Empty if apt has no such package.

@@ -63,7 +63,7 @@ steps=(
     "scatterlists: scatterlists split anywhere, with and without vector registers"
     "ktls: kernel TLS over loopback"
     "dm_crypt: dm-crypt writes and reads a volume"
-    "luks: cryptsetup makes and unlocks an ARIA key slot"
+    "luks: cryptsetup makes and opens a LUKS volume with it"
     "vector_rules: vector registers only inside kernel_fpu_begin, for 4 KiB at most"
     "fallback: a faulty back end is refused aloud"
     "benchmarks: the documented benchmarks run"
