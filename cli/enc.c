@@ -1,7 +1,10 @@
-/* fastaria enc: the command line of `openssl enc`, down to its rules for hex and passwords. */
+/* fastaria enc: the command line of `openssl enc`, down to its rules for hex and numbers. */
 #include "cli.h"
+#include "enc_password.h"
 
 #include <fastaria/enc.h>
+
+#include <openssl/provider.h>
 
 #include <ctype.h>
 #include <errno.h>
@@ -30,6 +33,9 @@ static const cli_option options[] = {
     {.name = "md",
      .value = "DIGEST",
      .help = "derive the key with DIGEST (default: sha256; OpenSSL before 1.1.0 used md5)"},
+    {.name = "provider",
+     .value = "NAME",
+     .help = "legacy adds old digests, such as md4 and whirlpool; other names are ignored"},
     {.name = "salt", .help = "use a salt (the default)"},
     {.name = "nosalt", .help = "use no salt, and no header"},
     {.name = "S", .value = "HEX", .help = "use this salt, and write no header"},
@@ -58,7 +64,6 @@ static const cli_option ignored_options[] = {
     {.name = "debug"},
     {.name = "engine", .value = "ID"},
     {.name = "propquery", .value = "QUERY"},
-    {.name = "provider", .value = "ID"},
     {.name = "provider-path", .value = "FOLDER"},
     {.name = "rand", .value = "FILE"},
     {.name = "writerand", .value = "FILE"},
@@ -69,6 +74,7 @@ static const cli_option ignored_options[] = {
 
 typedef struct request {
     const fastaria_enc_cipher *cipher;
+    bool legacy_digests; /* -provider may be given several times */
     /* For each of `options`: its last value, and the place where that stood, or 0. */
     char *value[sizeof options / sizeof *options];
     int place[sizeof options / sizeof *options];
@@ -101,7 +107,9 @@ static _Noreturn void refuse_name(const char *name)
         cli_fail("XTS ciphers are not supported by enc, as in OpenSSL; use `fastaria disk`");
     if (name[0] == 'k' || name[0] == 'K')
         cli_usage_error("unknown option; -k and -K take their value after a space");
-    cli_usage_error("unknown option or cipher -%s; `fastaria enc -list` lists the ciphers", name);
+    /* A colon may be that of "-passpass:TEXT". */
+    cli_usage_error("unknown option or cipher -%.*s; `fastaria enc -list` lists the ciphers",
+                    (int)strcspn(name, ": "), name);
 }
 
 static void list_ciphers(void)
@@ -137,6 +145,7 @@ static int take_option(request *r, const cli_args *args, int i)
             cli_usage_error("-%s needs a value", name);
         text = args->argv[i];
     }
+    r->legacy_digests |= text && !strcmp(name, "provider") && !strcmp(text, "legacy");
     if (ours) {
         r->value[ours - options] = text;
         r->place[ours - options] = i + 1;
@@ -194,108 +203,22 @@ static const uint8_t *hex(const request *r, const char *name, size_t len)
     return result.bytes;
 }
 
-/* ---- Passwords ---- */
-
-static cli_secret copy_password(const char *text)
-{
-    const cli_secret password = cli_secret_new(strlen(text));
-    memcpy(password.bytes, text, password.len);
-    return password;
-}
-
-static cli_secret password_from_argument(char *text)
-{
-    const cli_secret password = copy_password(text);
-    fastaria_wipe(text, password.len);
-    return password;
-}
-
-/* A line of at most `max` bytes, less its LF, up to any NUL. The data may follow it, so nothing
- * more is read. */
-static cli_secret password_from_line(fastaria_input *source, size_t max)
-{
-    cli_secret line = cli_secret_new(max);
-    size_t len = 0;
-    for (size_t got = 1; got && len < max && (len == 0 || line.bytes[len - 1] != '\n'); len += got)
-        cli_check(fastaria_input_read(source, line.bytes + len, 1, &got));
-    if (len == 0)
-        cli_fail("error getting password: its source is empty");
-    line.len = strcspn((const char *)line.bytes, "\n");
-    return line;
-}
-
-static fastaria_input *open_source(const char *path, const request *r, fastaria_input *data)
-{
-    const bool is_stdin = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
-    const bool data_is_stdin = !value(r, "in") || !strcmp(value(r, "in"), "-");
-    return is_stdin && data_is_stdin ? data : cli_open_needed(path);
-}
-
-static cli_secret password_from_kfile(fastaria_input *source)
-{
-    cli_secret password = password_from_line(source, 127);
-    while (password.len && password.bytes[password.len - 1] == '\r')
-        password.len--;
-    if (password.len == 0)
-        cli_fail("-kfile: zero length password");
-    return password;
-}
-
-static char *after(char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
-}
-
-static cli_secret password_from_source(const request *r, cli_transfer *transfer)
-{
-    enum { MAX_LINE = 1023 };
-    char *source = value(r, "pass");
-    if (after(source, "pass:"))
-        return password_from_argument(after(source, "pass:"));
-    if (after(source, "env:")) {
-        const char *text = getenv(after(source, "env:"));
-        if (!text)
-            cli_fail("error getting password: the variable %s is not set", after(source, "env:"));
-        return copy_password(text);
-    }
-    if (after(source, "file:"))
-        return password_from_line(open_source(after(source, "file:"), r, transfer->input),
-                                  MAX_LINE);
-    if (!strcmp(source, "stdin") || !strcmp(source, "fd:0"))
-        return password_from_line(open_source("-", r, transfer->input), MAX_LINE);
-    if (!after(source, "fd:"))
-        cli_usage_error("-pass takes pass:TEXT, env:NAME, file:PATH, fd:N or stdin");
-
-    fastaria_input *input;
-    cli_check(fastaria_input_open_fd(&input, (int)number("fd:", after(source, "fd:"), 0), source));
-    if (transfer->output)
-        cli_check(fastaria_output_check_spares(transfer->output, input));
-    const cli_secret password = password_from_line(input, MAX_LINE);
-    fastaria_input_close(input);
-    return password;
-}
+/* ---- The job ---- */
 
 /* Its bytes are NULL if -K stands alone. */
-static cli_secret get_password(const request *r, cli_transfer *transfer, bool confirm)
+static cli_secret get_password(const request *r, const cli_transfer *transfer, bool confirm)
 {
-    if (place(r, "k") > place(r, "kfile"))
-        return password_from_argument(value(r, "k"));
-    if (place(r, "kfile"))
-        return password_from_kfile(open_source(value(r, "kfile"), r, transfer->input));
-    if (place(r, "pass"))
-        return password_from_source(r, transfer);
-    if (place(r, "K"))
+    const cli_enc_password_options from = {
+        .text = place(r, "k") > place(r, "kfile") ? value(r, "k") : NULL,
+        .kfile = value(r, "kfile"),
+        .source = value(r, "pass"),
+        .confirm = confirm,
+        .data_is_stdin = !value(r, "in") || !strcmp(value(r, "in"), "-"),
+    };
+    if (place(r, "K") && !from.text && !from.kfile && !from.source)
         return (cli_secret){0};
-
-    const cli_secret typed = cli_prompt("Password: ");
-    if (typed.len == 0)
-        cli_fail("the password is empty");
-    if (confirm && strcmp((char *)cli_prompt("The same again: ").bytes, (char *)typed.bytes) != 0)
-        cli_fail("the passwords differ");
-    return typed;
+    return cli_enc_password(&from, transfer);
 }
-
-/* ---- The job ---- */
 
 /* All but the password, which is not asked for until the rest is known to be good. */
 static fastaria_enc_options read_options(const request *r)
@@ -407,6 +330,8 @@ static int run(const cli_args *args)
     o.password_len = password.len;
     if (o.password && !(o.flags & FASTARIA_ENC_NO_SALT))
         o.salt = hex(&r, "S", o.salt_len);
+    if (r.legacy_digests && o.digest && !OSSL_PROVIDER_try_load(NULL, "legacy", 1))
+        cli_fail("cannot load OpenSSL's legacy provider");
 
     fastaria_enc *enc;
     cli_check(fastaria_enc_open(&enc, &o, encrypt ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT,

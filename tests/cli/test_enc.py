@@ -128,6 +128,8 @@ def test_an_old_file_opens():
         "-k=",
         "-d -e",
         "-bufsize 8k -provider default",
+        "-md whirlpool -provider legacy -provider default",
+        "-md md4 -pbkdf2 -provider default -provider legacy",
         "--",
     ],
 )
@@ -186,6 +188,8 @@ def test_lists_openssls_ciphers():
         ("-aria128 -pass env:FASTARIA_UNSET", "not set"),
         ("-aria128 -pass file:missing", "cannot open missing"),
         ("-aria128 -pass fd:77", "fd:77"),
+        ("-aria128 -pass fd:x", "descriptor"),
+        ("-aria128 -k pw -md md4", "-provider legacy"),
         ("-aria128 -pass hunter2", "-pass takes"),
     ],
 )
@@ -195,7 +199,15 @@ def test_refused_by_both(flags, reason):
 
 
 @pytest.mark.parametrize(
-    "flags", ["-pass hunter2", "-k my hunter2", "-khunter2", "-K hunter2 -iv 0", "-pas=hunter2"]
+    "flags",
+    [
+        "-pass hunter2",
+        "-k my hunter2",
+        "-khunter2",
+        "-K hunter2 -iv 0",
+        "-pas=hunter2",
+        "-pass:hunter2",
+    ],
 )
 def test_a_mistyped_secret_is_not_echoed(flags):
     assert "hunter2" not in fails("enc", "-aria128", *flags.split())
@@ -308,6 +320,21 @@ def test_a_typed_password(again, status):
         assert openssl_enc("-d", "-aria128", "-pbkdf2", "-k", "s3cret", "-in", "out") == DATA
 
 
+def test_without_a_terminal_standard_input_answers():
+    args = ["-aria128", "-pbkdf2", "-in", write("data", DATA)]
+    write("data.enc", enc(*args, stdin=b"pw\npw\n"))
+    assert openssl_enc("-d", "-aria128", *PASSWORD, "-in", "data.enc") == DATA
+    assert enc("-d", *args, "-in", "data.enc", stdin=b"pw\n") == DATA
+    for answers, reason in {
+        b"": "no terminal",
+        b"\n\n": "is empty",
+        b"pw\n": "twice",
+        b"pw\nother\n": "differ",
+    }.items():
+        assert reason in fails("enc", *args, stdin=answers)
+    assert "no terminal" in fails("enc", "-aria128", stdin=b"pw\npw\n" + DATA)
+
+
 def test_secrets_leave_the_process_list():
     line = command_line("enc", "-aria128", "-p", "-k", "hunter2", *RAW)
     with subprocess.Popen(
@@ -400,8 +427,9 @@ def test_a_failure_changes_nothing(flags):
 
 def test_printing_keys_leaves_the_output_alone():
     write("out", b"old")
-    assert enc("-aria128", *PASSWORD, "-P", "-out", "out").startswith(b"salt=")
-    assert Path("out").read_bytes() == b"old"
+    for flags in ("-out out", "-in out -out out", "-out new"):
+        assert enc("-aria128", *PASSWORD, "-P", *flags.split()).startswith(b"salt=")
+    assert snapshot() == {Path("out"): b"old"}
 
 
 @pytest.mark.parametrize("spell", [bytes, base64.encodebytes])

@@ -52,7 +52,7 @@ int fa_enc_derive(fastaria_enc_info *info, const fastaria_enc_options *options)
     fa_wipe(derived, sizeof derived);
     return ok ? FASTARIA_OK
               : fa_fail(FASTARIA_ERR_UNSUPPORTED,
-                        "cannot derive a key with the digest '%s'; see `openssl list "
-                        "-digest-algorithms`",
+                        "cannot derive a key with the digest '%s'; `openssl list "
+                        "-digest-algorithms` names them, and some old ones need -provider legacy",
                         name);
 }
