@@ -3,6 +3,8 @@
 
 #include <fastaria/egov.h>
 
+#include <inttypes.h>
+
 /* clang-format off */
 #define EGOV_OPTIONS \
     {.name = "form", .value = "bytes|token|file|lines", \
@@ -44,7 +46,14 @@ static int run_encrypt(const cli_args *args)
     cli_transfer *t = cli_begin(args, form == FASTARIA_EGOV_BYTES ? CLI_CIPHERTEXT : 0);
     fastaria_egov_options options = with_password(args, form, true);
     options.flags = percent ? FASTARIA_EGOV_PERCENT_ENCODED : 0;
-    return cli_finish(t, fastaria_egov_encrypt(&t->job, &options, t->output, t->input));
+    uint64_t fragile_lines = 0;
+    options.fragile_lines = &fragile_lines;
+    const int result = fastaria_egov_encrypt(&t->job, &options, t->output, t->input);
+    if (result == FASTARIA_OK && fragile_lines)
+        cli_note("warning: eGovFrame 3.9 will lose bytes from %" PRIu64 " of these lines, whose "
+                 "data ends like padding; `fastaria egov decrypt` reads them whole",
+                 fragile_lines);
+    return cli_finish(t, result);
 }
 
 static int run_decrypt(const cli_args *args)
@@ -63,7 +72,7 @@ const cli_command cli_egov_encrypt = {
     .description = WEAK "Use it only for a Java program that needs it; for anything else, use "
                         "`fastaria encrypt`.\n"
                         "Data that eGovFrame would cut short, because it ends as padding does, is "
-                        "refused.",
+                        "refused. In the lines form, an earlier line that ends so gets a warning.",
     .examples =
         "printf 'db-secret' | fastaria egov encrypt --form token --passphrase-file password.txt",
     .options =

@@ -33,7 +33,10 @@ typedef struct fastaria_egov_options {
     unsigned flags;
     const uint8_t *password; /* UTF-8, not normalised */
     size_t password_len;
-    const char *charset;  /* the JVM's default charset, as iconv names it; NULL is UTF-8 */
+    const char *charset; /* the JVM's default charset, as iconv names it; NULL is UTF-8 */
+    /* If not NULL, encryption stores here how many lines of the lines form end like padding before
+     * the last. They are written as Java writes them, and we read them whole; Java does not. */
+    uint64_t *fragile_lines;
     uint64_t reserved[8]; /* zero */
 } fastaria_egov_options;
 

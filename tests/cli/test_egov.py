@@ -71,10 +71,13 @@ def test_egovframes_own_output(case):
 
     if form == "token" and case["version"] < "4.3":
         args.append("--percent-encoded")
-    if java_loses_bytes:
-        assert "looks like padding" in fails(*line("encrypt", form, *args), stdin=plain)
+    encrypt = line("encrypt", form, *args, password=password)
+    if java_loses_bytes and form != "lines":
+        assert "looks like padding" in fails(*encrypt, stdin=plain)
     else:
-        assert egov("encrypt", form, plain, *args, password=password) == cipher
+        result = run(*encrypt, stdin=plain)
+        assert result.stdout == cipher
+        assert (b"will lose bytes" in result.stderr) == java_loses_bytes
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -146,11 +149,13 @@ def test_whole_blocks_that_end_like_padding(tail, lost):
         assert Path(form).exists() == (lost == 0)
 
 
-def test_only_the_lines_form_minds_an_inner_block():
-    plain = b"\1".rjust(PIECE, b"x") + b"tail"
-    assert egov("encrypt", "bytes", plain) == model("bytes", plain)
-    assert f"byte {PIECE} " in fails(*line("encrypt", "lines"), stdin=plain)
-    assert egov("decrypt", "lines", model("lines", plain)) == plain
+@pytest.mark.parametrize("form", FORMS)
+def test_only_the_lines_form_warns_of_inner_blocks(form):
+    plain = b"\1".rjust(PIECE, b"x") + b"\1".rjust(16, b"x") * 64 * 2 + b"tail"
+    result = run(*line("encrypt", form), stdin=plain)
+    assert result.stdout == model(form, plain)
+    assert b"from 3 of these lines" in result.stderr if form == "lines" else not result.stderr
+    assert egov("decrypt", form, result.stdout) == plain
 
 
 @pytest.mark.parametrize("form", ["token", "file", "lines"])

@@ -8,7 +8,6 @@
 
 #include <fastaria/egov.h>
 
-#include <inttypes.h>
 #include <string.h>
 
 #define LINE_BYTES ((size_t)1024)
@@ -18,6 +17,7 @@ typedef struct run {
     int form;
     unsigned flags;
     const char *name;
+    _Atomic uint64_t fragile_lines;
     fa_regroup blocks;
     fa_token_reader token;
     /* "Inner" is the file form's base64 of the plaintext. */
@@ -35,29 +35,25 @@ static size_t padding_len(const uint8_t block[FA_BLOCK])
     return wrong ? 0 : count;
 }
 
-/* Java strips each message that it decrypts, and in the lines form each line is one. */
-static int check_survives(const run *r, const fa_piece *piece)
+/* Java strips every line, though only the last can hold padding. */
+static void count_fragile_lines(run *r, const fa_piece *piece)
 {
-    const size_t message = r->form == FASTARIA_EGOV_LINES ? LINE_BYTES
-                           : piece->last                  ? piece->len
-                                                          : 0;
-    for (size_t start = 0; message && start < piece->len; start += message) {
-        const size_t end = fa_min(start + message, piece->len);
-        if (end % FA_BLOCK == 0 && padding_len(piece->data + end - FA_BLOCK))
-            return fa_fail(FASTARIA_ERR_PADDING,
-                           "what ends at byte %" PRIu64 " of %s looks like padding, so eGovFrame "
-                           "would lose it in decrypting; the file form takes any data",
-                           piece->offset + end, r->name);
-    }
-    return FASTARIA_OK;
+    for (size_t end = LINE_BYTES; end <= piece->len; end += LINE_BYTES)
+        if (padding_len(piece->data + end - FA_BLOCK))
+            r->fragile_lines++;
 }
 
 static int encrypt_stage(void *context, fa_piece *piece)
 {
-    const run *r = context;
-    const int status = check_survives(r, piece);
-    if (status < 0)
-        return status;
+    run *r = context;
+    if (piece->last && piece->len && piece->len % FA_BLOCK == 0 &&
+        padding_len(piece->data + piece->len - FA_BLOCK))
+        return fa_fail(FASTARIA_ERR_PADDING,
+                       "the end of %s looks like padding, so decrypting would lose it; the file "
+                       "form takes any data",
+                       r->name);
+    if (r->form == FASTARIA_EGOV_LINES)
+        count_fragile_lines(r, piece);
     const size_t padding = -piece->len % FA_BLOCK;
     if (padding) {
         memset(piece->data + piece->len, 0, padding);
@@ -156,6 +152,8 @@ static int convert(const fastaria_egov_options *options, bool decrypt, const fas
         fa_pipeline pipeline = {.unit = LINE_BYTES, .gpu = true};
         (decrypt ? plan_decryption : plan_encryption)(&pipeline, &r);
         status = fa_pipeline_run(&pipeline, job, output, input);
+        if (!decrypt && options->fragile_lines)
+            *options->fragile_lines = r.fragile_lines;
     }
     fa_wipe(&r, sizeof r);
     return fa_output_settle(output, status);
