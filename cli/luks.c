@@ -32,16 +32,15 @@ static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
         const cli_secret key = cli_secret_file(cli_value(args, "volume-key-file"), MAX_KEY_FILE);
         return fastaria_luks_unlock_with_volume_key(volume, key.bytes, key.len);
     }
+    /* First, since reading the file may find a likelier cause. */
+    if (cli_flag(args, "passphrase-file"))
+        cli_suspect("--passphrase-file drops the newline, so a file that cryptsetup took as "
+                    "--key-file needs --key-file here too");
     const cli_secret passphrase = read_passphrase(args, false);
-    const int result = fastaria_luks_unlock(volume, passphrase.bytes, passphrase.len, slot);
-    if (result == FASTARIA_ERR_WRONG_KEY && cli_flag(args, "passphrase-file"))
-        cli_note("--passphrase-file drops the newline; a file that cryptsetup took as --key-file "
-                 "needs --key-file here too");
-    else if (result == FASTARIA_ERR_WRONG_KEY && passphrase.len &&
-             passphrase.bytes[passphrase.len - 1] == '\n')
-        cli_note("--key-file keeps the final newline; a passphrase that was typed needs "
-                 "--passphrase-file");
-    return result;
+    if (passphrase.len && passphrase.bytes[passphrase.len - 1] == '\n')
+        cli_suspect("--key-file keeps the final newline, so a passphrase that was typed needs "
+                    "--passphrase-file");
+    return fastaria_luks_unlock(volume, passphrase.bytes, passphrase.len, slot);
 }
 
 static int run_extract(const cli_args *args)

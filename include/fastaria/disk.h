@@ -39,7 +39,8 @@ FASTARIA_MUST_USE int fastaria_disk_encrypt(const fastaria_job *job,
                                             const fastaria_disk_options *options,
                                             fastaria_output *output, fastaria_input *input);
 
-/* Reads only the sectors that `range` touches. A range is cut short at the end of the data. */
+/* Reads only the sectors that `range` touches. A range is cut short at the end of the data.
+ * FASTARIA_ERR_OTHER_FORMAT if the first sector is a LUKS header. */
 FASTARIA_MUST_USE int fastaria_disk_decrypt(const fastaria_job *job,
                                             const fastaria_disk_options *options,
                                             const fastaria_range *range, fastaria_output *output,

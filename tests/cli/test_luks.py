@@ -184,7 +184,47 @@ def test_ways_to_unlock():
     assert Path("out").read_bytes() == PLAIN
 
 
+def test_data_of_a_fixed_size():
+    encrypt_in_place()
+    edit_metadata(lambda t: t["segments"]["0"].update(size=str(len(PLAIN))))
+    image = Path("image").read_bytes()
+    assert extract("image") == extract(stdin=image + b"odd tail") == PLAIN
+    assert extract("--offset", 5000, "--length", "1G", "image") == PLAIN[5000:]
+    assert extract("--offset", len(PLAIN) + 1, "image") == b""
+
+    cut = image[: int(metadata("image")["segments"]["0"]["offset"]) + 8192]
+    assert "8192 of its 1048576 bytes" in fails(*OPEN, "-o", "out", write("cut", cut))
+    assert "cut short" in fails(*OPEN, "-o", "out", stdin=cut)
+    assert not Path("out").exists()
+    assert extract("--length", 8192, "cut") == PLAIN[:8192]
+
+
+def test_the_raw_command_points_to_this_one():
+    run(*CREATE, *CHEAP, "--type", "luks1", "-o", "image", "plain")
+    volume_key("image")
+    line = ["disk", "decrypt", "--cipher", "aes-xts-plain64", "--key-file", "volume.key", "image"]
+    assert "luks extract" in fails(*line)
+    assert run(*line, "--data-offset", "2M").stdout == PLAIN
+
+
 # ---- Images that are refused ----
+
+
+def test_erased_key_slots():
+    encrypt_in_place()
+    volume_key("image")
+    tool("cryptsetup", "-q", "--disable-locks", "luksErase", "image")
+    assert "no key slot left" in fails(*OPEN, "image")
+    by_key = run("luks", "extract", "--volume-key-file", "volume.key", "--length", "1M", "image")
+    assert by_key.stdout == PLAIN
+
+
+def test_luks1_that_cannot_be_read():
+    image = run(*CREATE, *CHEAP, "--type", "luks1", "plain").stdout
+    assert "AES-192" in fails(*OPEN, stdin=image[:108] + (48).to_bytes(4, "big") + image[112:])
+    message = fails(*OPEN, write("cut", image[:100000]))
+    assert "cut short" in message
+    assert "/proc" not in message
 
 
 def test_reencryption_under_way():
@@ -201,6 +241,17 @@ def set_kdf(tree, **kdf):
     slot["kdf"] = {"salt": slot["kdf"]["salt"], **kdf}
 
 
+def split_segment(tree):
+    first = tree["segments"]["0"]
+    tree["segments"]["1"] = {**first, "offset": str(int(first["offset"]) + 8192)}
+    first["size"] = "4096"
+    tree["digests"]["0"]["segments"].append("1")
+
+
+def hide_digest(tree):
+    tree["digests"] = {"100": {**tree["digests"]["0"], "iterations": 2**31 - 1}}
+
+
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
@@ -213,13 +264,30 @@ def set_kdf(tree, **kdf):
         (lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**32 - 1), "too much time"),
         (lambda t: set_kdf(t, **{**ARGON2, "memory": 2**31}), "too much time or memory"),
         (lambda t: set_kdf(t, **{**ARGON2, "time": 2**20}), "too much time or memory"),
+        (lambda t: t["digests"]["0"].update(iterations=2**31 - 1), "digest of image asks"),
+        (lambda t: t["digests"]["0"].update(iterations=-1), "digest of image asks"),
+        (hide_digest, "digest of image asks"),
+        (lambda t: t["segments"]["0"].update(iv_tweak="8"), "iv_tweak"),
+        (split_segment, "several segments"),
     ],
-    ids=["integrity", "cipher", "requirement", "iterations", "memory", "passes"],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_unreadable_volumes(change, reason):
     encrypt_in_place()
     edit_metadata(change)
     assert reason in fails(*OPEN, "image")
+
+
+@pytest.mark.parametrize(("at", "what"), [(164, "key digest"), (212, "key slot 0")])
+def test_a_costly_luks1_header(at, what):
+    run(*CREATE, *CHEAP, "--type", "luks1", "-o", "image", "plain")
+    volume_key("image")
+    image = bytearray(Path("image").read_bytes())
+    image[at : at + 4] = (10**9).to_bytes(4, "big")
+    assert f"{what} of image asks for too much time" in fails(*OPEN, write("image", image))
+    assert "too much time" in fails(*OPEN, stdin=bytes(image))
+    by_key = ["luks", "extract", "--volume-key-file", "volume.key", "image"]
+    run(*by_key, status=int(what == "key digest"))
 
 
 @pytest.mark.parametrize("keep", [0, 5, 100, 5000, 40000, (1 << 20) - 1, (1 << 20) + 100])

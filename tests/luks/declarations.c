@@ -1,7 +1,8 @@
-/* Compiles only if our declarations of libcryptsetup agree with its header. It is not part of the
- * build, which must not need that header. */
+/* Compiles only if our declarations of libcryptsetup and json-c agree with their headers. It is
+ * not part of the build, which must not need those. */
 #include "formats/luks/cryptsetup.h"
 
+#include <json-c/json.h>
 #include <libcryptsetup.h>
 
 #define SAME_TYPE(a, b) __builtin_types_compatible_p(__typeof__(a), __typeof__(b))
@@ -53,3 +54,7 @@ MEMBER(params_integrity, integrity);
 #define FUNCTION(result, name, ...)                                                                \
     _Static_assert(SAME_TYPE(&crypt_##name, result(*)(__VA_ARGS__)), #name);
 FA_CRYPT_FUNCTIONS(FUNCTION)
+
+#define JSON_FUNCTION(result, name, ...)                                                           \
+    _Static_assert(SAME_TYPE(&json_##name, result(*)(__VA_ARGS__)), #name);
+FA_JSON_FUNCTIONS(JSON_FUNCTION)

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # everyday: raw XTS images, and LUKS beside cryptsetup and qemu-img
 
-need openssl cryptsetup-bin libcryptsetup-dev qemu-utils mount
+need openssl cryptsetup-bin libcryptsetup-dev libjson-c-dev qemu-utils mount
 need_python pytest
 main_build
 PATH=$PATH:/usr/sbin:/sbin

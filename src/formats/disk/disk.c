@@ -2,9 +2,11 @@
 #include "base/secret.h"
 #include "engine/error.h"
 #include "formats/disk/sectors.h"
+#include "formats/luks/layout.h"
 #include "formats/pipeline.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static int write_gap(fastaria_output *output, uint64_t len)
 {
@@ -28,6 +30,20 @@ static int skip_gap(fastaria_input *input, uint64_t len)
                        "%s ends at byte %" PRIu64 ", before its data begins at byte %" PRIu64,
                        input->name, input->position, start + len);
     return status;
+}
+
+/* Taken for a sector, a header would give junk, and every later sector the wrong number. */
+static int check_no_header(fastaria_input *input)
+{
+    uint8_t start[sizeof FA_LUKS_MAGIC] = {0}; /* with the version's high byte */
+    size_t got;
+    const int status = fa_input_peek(input, start, sizeof start, &got);
+    if (status < 0 || memcmp(start, FA_LUKS_MAGIC, sizeof start) != 0)
+        return status;
+    return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
+                   "%s has a LUKS header where its sectors should begin; open it with `fastaria "
+                   "luks extract`, or give the offset of its data",
+                   input->name);
 }
 
 int fastaria_disk_encrypt(const fastaria_job *job, const fastaria_disk_options *options,
@@ -55,6 +71,8 @@ int fastaria_disk_decrypt(const fastaria_job *job, const fastaria_disk_options *
         status = fa_job_check(job, true, output, input);
     if (status == FASTARIA_OK)
         status = skip_gap(input, options->data_offset);
+    if (status == FASTARIA_OK)
+        status = check_no_header(input);
     if (status == FASTARIA_OK)
         status = fa_sectors_decrypt(&sectors, job, range, output, input);
     fa_wipe(&sectors, sizeof sectors);

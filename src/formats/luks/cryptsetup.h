@@ -3,6 +3,7 @@
 #ifndef FA_FORMATS_LUKS_CRYPTSETUP_H
 #define FA_FORMATS_LUKS_CRYPTSETUP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +25,7 @@ enum {
 };
 
 struct crypt_device;
+struct json_object;
 
 /* Each struct is the library's of the same name, less "fa_". */
 struct fa_crypt_pbkdf_type {
@@ -82,7 +84,8 @@ struct fa_crypt_params_integrity {
     X(const char *, get_cipher, struct crypt_device *)                                             \
     X(const char *, get_cipher_mode, struct crypt_device *)                                        \
     X(uint64_t, get_data_offset, struct crypt_device *)                                            \
-    X(uint64_t, get_iv_offset, struct crypt_device *)                                              \
+    X(int, dump_json, struct crypt_device *, const char **, uint32_t)                              \
+    X(int, get_volume_key_size, struct crypt_device *)                                             \
     X(int, get_sector_size, struct crypt_device *)                                                 \
     X(int, get_integrity_info, struct crypt_device *, struct fa_crypt_params_integrity *)          \
     X(int, persistent_flags_get, struct crypt_device *, unsigned, uint32_t *)                      \
@@ -99,22 +102,39 @@ struct fa_crypt_params_integrity {
     X(int, keyslot_add_by_volume_key, struct crypt_device *, int, const char *, size_t,            \
       const char *, size_t)
 
-struct fa_crypt_functions {
+/* The same for json-c, less "json_". libcryptsetup brings it along, and reads LUKS2 with it. */
+#define FA_JSON_FUNCTIONS(X)                                                                       \
+    X(struct json_object *, tokener_parse, const char *)                                           \
+    X(int, object_put, struct json_object *)                                                       \
+    X(struct json_object *, object_object_get, const struct json_object *, const char *)           \
+    X(int, object_object_length, const struct json_object *)                                       \
+    X(const char *, object_get_string, struct json_object *)                                       \
+    X(int64_t, object_get_int64, const struct json_object *)
+
 #define FA_CRYPT_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
+struct fa_crypt_functions {
     FA_CRYPT_FUNCTIONS(FA_CRYPT_MEMBER)
-#undef FA_CRYPT_MEMBER
 };
+struct fa_json_functions {
+    FA_JSON_FUNCTIONS(FA_CRYPT_MEMBER)
+};
+#undef FA_CRYPT_MEMBER
 
 /* An open header. It must not move, since the library logs into it. */
 typedef struct fa_crypt {
     const struct fa_crypt_functions *call;
+    const struct fa_json_functions *json;
     struct crypt_device *device;
+    char path[32];       /* by which the library knows the file */
     char complaint[256]; /* the first error that the library logged */
 } fa_crypt;
 
 /* Loads the library if need be, and points it at the file behind `fd`. Close it even on failure. */
 int fa_crypt_open(fa_crypt *crypt, int fd);
 void fa_crypt_close(fa_crypt *crypt);
+
+/* Once a header is loaded. */
+bool fa_crypt_is_luks2(const fa_crypt *crypt);
 
 /* A file of `len` zeros in memory, for a header that has no path: libcryptsetup needs one. The
  * result is its descriptor, or a failure. */

@@ -6,6 +6,11 @@
 
 #define FA_LUKS_MAGIC "LUKS\xba\xbe"
 
+enum {
+    FA_LUKS1_DIGEST_ITERATIONS_AT = 164,
+    FA_LUKS_START_SIZE = 168 /* holds all that we read before libcryptsetup does */
+};
+
 /* LUKS2 starts with two copies of its metadata, each a binary part and then JSON. Key slots follow.
  */
 enum {

@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <string.h>
 
-/* A header says how much work its key slots take. These bounds are cryptsetup's own for memory,
- * and over a hundred times its defaults for time. */
+/* A header says how much work its key slots and its digest take. These bounds are cryptsetup's own
+ * for memory, and dozens of times its defaults for time. A digest gets an eighth of a slot's. */
 #define MAX_MEMORY_KIB (UINT32_C(4) << 20)
 #define MAX_ARGON2_KIB_PASSES (UINT64_C(1) << 31)
-#define MAX_PBKDF2_ITERATIONS (UINT32_C(1) << 30)
+#define MAX_PBKDF2_ITERATIONS (UINT32_C(1) << 29)
+#define MAX_DIGEST_ITERATIONS (MAX_PBKDF2_ITERATIONS / 8)
 
 #define USE_VOLUME_KEY                                                                             \
     "open it by its volume key instead (--volume-key-file), which `cryptsetup luksDump "           \
@@ -27,6 +28,17 @@ static bool is_too_costly(const fa_crypt *crypt, int slot)
     (void)crypt->call->keyslot_get_pbkdf(crypt->device, slot, &cost);
     return cost.max_memory_kb > MAX_MEMORY_KIB || cost.iterations > MAX_PBKDF2_ITERATIONS ||
            (uint64_t)cost.iterations * cost.max_memory_kb > MAX_ARGON2_KIB_PASSES;
+}
+
+/* Every way to unlock ends by checking the key against the digest. */
+static int check_digest_cost(const fastaria_luks *volume)
+{
+    if (volume->metadata.digest_iterations <= MAX_DIGEST_ITERATIONS)
+        return FASTARIA_OK;
+    return fa_fail(FASTARIA_ERR_LIMIT,
+                   "the key digest of %s asks for too much time; `fastaria disk decrypt` reads "
+                   "the data with the volume key, unchecked",
+                   volume->header->name);
 }
 
 static int explain(const fastaria_luks *volume, int slot, int result)
@@ -71,8 +83,10 @@ int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_
     const fa_crypt *crypt = &volume->crypt;
     const int slots = crypt->call->keyslot_max(crypt->call->get_type(crypt->device));
     bool tried = false;
-    int trouble = FASTARIA_OK;
     volume->disk.key = NULL;
+    int trouble = check_digest_cost(volume);
+    if (trouble)
+        return trouble;
     for (int i = 0; i < slots; i++) {
         if ((slot != FASTARIA_LUKS_ANY_SLOT && i != slot) || !is_active(crypt, i))
             continue;
@@ -85,8 +99,13 @@ int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_
     }
     if (trouble)
         return trouble;
-    return fa_fail(FASTARIA_ERR_WRONG_KEY,
-                   tried ? "wrong passphrase for %s" : "%s has no such key slot in use",
+    if (tried)
+        return fa_fail(FASTARIA_ERR_WRONG_KEY, "wrong passphrase for %s", volume->header->name);
+    if (slot != FASTARIA_LUKS_ANY_SLOT)
+        return fa_fail(FASTARIA_ERR_ARGUMENT, "%s has no such key slot in use",
+                       volume->header->name);
+    return fa_fail(FASTARIA_ERR_DAMAGED,
+                   "%s has no key slot left, so only its volume key or a header backup opens it",
                    volume->header->name);
 }
 
@@ -95,6 +114,9 @@ int fastaria_luks_unlock_with_volume_key(fastaria_luks *volume, const uint8_t *k
     if (!volume || !key)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     const fa_crypt *crypt = &volume->crypt;
+    const int status = check_digest_cost(volume);
+    if (status < 0)
+        return status;
     if (len == 0 || len > sizeof volume->key ||
         crypt->call->volume_key_verify(crypt->device, (const char *)key, len) < 0)
         return fa_fail(FASTARIA_ERR_WRONG_KEY,

@@ -7,6 +7,7 @@
 #include "formats/luks/layout.h"
 #include "formats/pipeline.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +37,7 @@ static uint64_t metadata_len(const uint8_t *start)
 static int load(fastaria_luks *volume)
 {
     fastaria_input *header = volume->header;
-    uint8_t start[16] = {0};
+    uint8_t start[FA_LUKS_START_SIZE] = {0};
     size_t got;
     int status = fa_input_peek(header, start, sizeof start, &got);
     const bool is_whole_file = fa_input_can_seek(header) && header->start + header->position == 0;
@@ -52,7 +53,7 @@ static int load(fastaria_luks *volume)
     /* Even without the magic, since LUKS2 may have its second copy. */
     const int result = volume->crypt.call->load(volume->crypt.device, NULL, NULL);
     if (result >= 0)
-        return FASTARIA_OK;
+        return fa_luks_read_metadata(&volume->metadata, &volume->crypt, start);
     if (memcmp(start, FA_LUKS_MAGIC, strlen(FA_LUKS_MAGIC)) != 0)
         return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
                        "%s has no LUKS header; a detached one must be named, and a raw image "
@@ -65,7 +66,7 @@ static int load(fastaria_luks *volume)
 static int check_features(const fastaria_luks *volume)
 {
     const fa_crypt *crypt = &volume->crypt;
-    if (strcmp(crypt->call->get_type(crypt->device), FA_CRYPT_LUKS2) != 0)
+    if (!fa_crypt_is_luks2(crypt))
         return FASTARIA_OK;
     uint32_t required = 0;
     struct fa_crypt_params_integrity integrity = {0};
@@ -79,6 +80,11 @@ static int check_features(const fastaria_luks *volume)
         problem = "requires a feature that fastaria lacks; `cryptsetup luksDump` names it";
     else if (crypt->call->get_integrity_info(crypt->device, &integrity) < 0 || integrity.integrity)
         problem = "has an integrity layer, which only the kernel can read";
+    else if (!volume->metadata.one_segment)
+        problem = "has its data in several segments, though no reencryption is under way";
+    else if (volume->metadata.iv_tweak)
+        problem = "numbers its sectors from an iv_tweak, which cryptsetup never leaves set; "
+                  "`fastaria disk decrypt --iv-offset` reads it with the volume key";
     return problem ? fa_fail(FASTARIA_ERR_UNSUPPORTED, "%s %s", volume->header->name, problem)
                    : FASTARIA_OK;
 }
@@ -90,13 +96,17 @@ static int read_geometry(fastaria_luks *volume)
     const char *mode = crypt->call->get_cipher_mode(crypt->device);
     (void)snprintf(volume->cipher, sizeof volume->cipher, "%s-%s", algorithm ? algorithm : "?",
                    mode ? mode : "?");
-    if (!fa_disk_cipher_named(volume->cipher))
+    const fa_disk_cipher *cipher = fa_disk_cipher_named(volume->cipher);
+    if (!cipher)
         return FASTARIA_ERR_UNSUPPORTED;
+    if (cipher->algorithm == FASTARIA_AES && crypt->call->get_volume_key_size(crypt->device) == 48)
+        return fa_fail(FASTARIA_ERR_UNSUPPORTED,
+                       "%s uses AES-192, and XTS is defined only for AES-128 and AES-256",
+                       volume->header->name);
     volume->disk = (fastaria_disk_options){
         .cipher = volume->cipher,
         .sector_size = (uint32_t)crypt->call->get_sector_size(crypt->device),
         .data_offset = crypt->call->get_data_offset(crypt->device) * FA_DISK_UNIT,
-        .iv_offset = crypt->call->get_iv_offset(crypt->device),
     };
     return FASTARIA_OK;
 }
@@ -158,6 +168,26 @@ void fastaria_luks_close(fastaria_luks *volume)
 
 /* ---- The data ---- */
 
+/* Stops at the end of the data, where the header fixes that. */
+static int extract_fixed(fastaria_luks *volume, const fastaria_job *job,
+                         const fastaria_disk_options *disk, const fastaria_range *range,
+                         fastaria_output *output)
+{
+    const uint64_t size = volume->metadata.data_size;
+    fastaria_range part = range ? *range : (fastaria_range){0, FASTARIA_TO_END};
+    part.offset = fa_min64(part.offset, size);
+    part.length = fa_min64(part.length, size - part.offset);
+    const int status = fastaria_disk_decrypt(job, disk, &part, output, volume->image);
+    if (status < 0 || part.length == 0)
+        return status;
+    const uint64_t found = volume->image->position - volume->image_start - volume->disk.data_offset;
+    if (found >= part.offset + part.length)
+        return FASTARIA_OK;
+    return fa_fail(FASTARIA_ERR_TRUNCATED,
+                   "%s is cut short: it has %" PRIu64 " of its %" PRIu64 " bytes of data",
+                   volume->image->name, found, size);
+}
+
 int fastaria_luks_extract(fastaria_luks *volume, const fastaria_job *job,
                           const fastaria_range *range, fastaria_output *output)
 {
@@ -170,5 +200,7 @@ int fastaria_luks_extract(fastaria_luks *volume, const fastaria_job *job,
         return fa_output_settle(output, status);
     fastaria_disk_options disk = volume->disk;
     disk.data_offset -= volume->image->position - volume->image_start;
-    return fastaria_disk_decrypt(job, &disk, range, output, volume->image);
+    if (volume->metadata.data_size == FASTARIA_TO_END)
+        return fastaria_disk_decrypt(job, &disk, range, output, volume->image);
+    return fa_output_settle(output, extract_fixed(volume, job, &disk, range, output));
 }

@@ -3,6 +3,7 @@
 
 #include "formats/io.h"
 #include "formats/luks/cryptsetup.h"
+#include "formats/luks/metadata.h"
 
 #include <fastaria/disk.h>
 #include <fastaria/luks.h>
@@ -12,6 +13,7 @@ struct fastaria_luks {
     fastaria_input *header; /* the image itself, unless it is detached */
     int copy_fd;            /* a header that came through a pipe, or -1 */
     fa_crypt crypt;
+    fa_luks_metadata metadata;
     fastaria_disk_options disk; /* its key is NULL until the volume is unlocked */
     uint64_t image_start;       /* the position that the data offset counts from */
     bool used;
