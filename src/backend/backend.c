@@ -6,6 +6,12 @@
 
 #if __STDC_HOSTED__
 #include <stdlib.h>
+/* The user of a set-user-ID program may not send it to `table`. */
+#if defined(__linux__) && defined(_GNU_SOURCE)
+#define read_environment secure_getenv
+#else
+#define read_environment getenv
+#endif
 #endif
 
 /* The Linux module leaves out what it never calls. */
@@ -89,7 +95,7 @@ int fa_backend_find(const char *name)
 static int automatic_row(void)
 {
 #if __STDC_HOSTED__
-    const char *name = getenv("FASTARIA_BACKEND");
+    const char *name = read_environment("FASTARIA_BACKEND");
     if (name && *name)
         return fa_backend_find(name);
 #endif

@@ -103,7 +103,7 @@ symbols_match() {
 # Compilers that harden by default add their own checks.
 needs_little() {
     local library=$prefix/lib/libfastaria.so
-    symbols_match 'getenv|mem(cpy|move|set)|getauxval|__mem\w+_chk|__stack_chk_\w+' -Du "$library" &&
+    symbols_match '(secure_)?getenv|mem(cpy|move|set)|getauxval|__mem\w+_chk|__stack_chk_\w+' -Du "$library" &&
         ! readelf -d "$library" | grep NEEDED | grep -vE '\[(libc|ld-linux\S*)\.so'
 }
 
