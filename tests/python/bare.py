@@ -11,7 +11,7 @@ assert not any(map(importlib.util.find_spec, ["numpy", "pyarrow", "pandas", "das
 assert Path(fastaria.__file__).is_relative_to(sys.prefix)
 assert importlib.metadata.version("fastaria") == fastaria.__version__
 
-files = importlib.metadata.files("fastaria")
+files = [file for file in importlib.metadata.files("fastaria") if file.suffix != ".pyc"]
 assert {"py.typed", "_native.pyi"} <= {file.name for file in files}
 assert {file.parts[0] for file in files} == {
     "fastaria",

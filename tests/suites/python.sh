@@ -9,10 +9,10 @@ cd "$scratch" || exit
 # Bytecode halves the time that the Dask workers and the examples take to start.
 export PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$scratch/bytecode PIP_DISABLE_PIP_VERSION_CHECK=1
 
-# The stand-in driver needs the kernels' names, but no machine code.
+# With nvcc, it has machine code for one card, in which the stand-in driver finds the kernels' names.
 from_a_wheel() {
     python3 -m venv full &&
-        SKBUILD_CMAKE_DEFINE='FASTARIA_WERROR=ON;FASTARIA_CUDA_ARCHITECTURES=' \
+        SKBUILD_CMAKE_DEFINE='FASTARIA_WERROR=ON;FASTARIA_CUDA_ARCHITECTURES=90' \
             full/bin/pip wheel --no-deps -w wheels "$root" &&
         full/bin/pip install -q --no-compile "$(echo wheels/*.whl)[numpy,pandas,dask]" pytest mypy cryptography
 }
