@@ -118,7 +118,7 @@ FA_NOINLINE static void steal(const struct xts *xts, struct run run)
         uint8_t blocks[STEALING_UNITS * FA_BLOCK];
     } stage;
     const size_t len = run.units * FA_BLOCK;
-    if (len == 0)
+    if (len == 0) /* never, but gcc would warn that the stage may be unset */
         return;
     const size_t partial = run.size % FA_BLOCK;
     const size_t last = run.size - partial - FA_BLOCK;

@@ -6,12 +6,12 @@ endif()
 add_library(test_memory_files STATIC memory_files.c)
 target_link_libraries(test_memory_files PUBLIC fastaria_host_static test_support)
 
-foreach(name pipeline sealed legacy)
-  add_executable(test_${name} test_${name}.c)
+foreach(name pipeline sealed legacy refusals)
+  add_executable(test_${name} test_${name}.c folder.c)
   target_link_libraries(test_${name} PRIVATE test_memory_files)
 endforeach()
 
-add_executable(test_faults test_faults.c faults.c)
+add_executable(test_faults test_faults.c faults.c folder.c)
 target_link_libraries(test_faults PRIVATE fastaria_host_static test_support)
 foreach(call malloc calloc aligned_alloc strdup realloc free read pread64 write fstat64 lseek64 linkat
              renameat rename fsync pthread_create RAND_bytes RAND_priv_bytes EVP_KDF_derive HMAC

@@ -2,6 +2,7 @@
  * give the right result, or else a fitting error with nothing lost, left behind or leaked. */
 #include "base/bytes.h"
 #include "formats/faults.h"
+#include "formats/folder.h"
 #include "formats/io.h"
 #include "modes/check.h"
 #include "support/check.h"
@@ -64,35 +65,6 @@ static void sweep(attempt_fn *attempt, enum fault_kind last_kind)
         while (struck);
     }
     CHECK(failures > 0);
-}
-
-static void write_file(const char *path, const void *data, size_t len)
-{
-    FILE *file = fopen(path, "wb");
-    CHECK(file && fwrite(data, 1, len, file) == len && fclose(file) == 0);
-}
-
-static void check_file(const char *path, const void *data, size_t len)
-{
-    FILE *file = fopen(path, "rb");
-    CHECK(file);
-    CHECK_INT(fread(buffer, 1, sizeof buffer, file), len);
-    CHECK_BYTES(buffer, data, len);
-    CHECK_OK(fclose(file));
-}
-
-static char folder[32];
-
-static void enter_folder(void)
-{
-    memcpy(folder, "/tmp/fastaria-test-XXXXXX", sizeof "/tmp/fastaria-test-XXXXXX");
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
-}
-
-/* Fails if any file is left. */
-static void leave_folder(void)
-{
-    CHECK(chdir("/") == 0 && rmdir(folder) == 0);
 }
 
 /* ---- Files ---- */
@@ -338,44 +310,6 @@ static void a_search(void)
     leave_folder();
 }
 
-/* ---- Faults that need no planting ---- */
-
-#define LEAVES_NULL(type, call, ...)                                                               \
-    do {                                                                                           \
-        __typeof__(type) *handle = (void *)buffer;                                                 \
-        CHECK_INT(call(&handle, __VA_ARGS__), FASTARIA_ERR_ARGUMENT);                              \
-        CHECK(!handle);                                                                            \
-        CHECK_INT(call(NULL, __VA_ARGS__), FASTARIA_ERR_ARGUMENT);                                 \
-    } while (0)
-
-static void a_refused_handle_is_null(void)
-{
-    LEAVES_NULL(fastaria_engine, fastaria_engine_open, "cpu", FASTARIA_MAX_THREADS + 1);
-    LEAVES_NULL(fastaria_input, fastaria_input_open, NULL);
-    LEAVES_NULL(fastaria_input, fastaria_input_open_fd, 0, NULL);
-    LEAVES_NULL(fastaria_output, fastaria_output_open, "out", 8);
-    LEAVES_NULL(fastaria_output, fastaria_output_open_fd, 1, NULL);
-    LEAVES_NULL(fastaria_sealed_reader, fastaria_sealed_reader_open, &by_passphrase, NULL);
-    LEAVES_NULL(fastaria_sealed_writer, fastaria_sealed_writer_open, &by_passphrase, NULL);
-    LEAVES_NULL(fastaria_enc, fastaria_enc_open, NULL, FASTARIA_ENCRYPT, NULL);
-    LEAVES_NULL(fastaria_search, fastaria_search_open, NULL, NULL, NULL, NULL, 16);
-}
-
-static void a_file_that_shrinks_sets_errno(void)
-{
-    fastaria_input *input;
-    size_t got;
-    enter_folder();
-    write_file("plain", plain, 100);
-    CHECK_OK(fastaria_input_open(&input, "plain"));
-    CHECK(truncate("plain", 50) == 0 && unlink("plain") == 0);
-    errno = ENOENT;
-    CHECK_INT(fastaria_input_read(input, buffer, 100, &got), FASTARIA_ERR_IO);
-    CHECK_INT(errno, EIO);
-    fastaria_input_close(input);
-    leave_folder();
-}
-
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
@@ -383,8 +317,6 @@ int main(int argc, char **argv)
         {"older_formats", older_formats},
         {"sealed_values", sealed_values},
         {"a_search", a_search},
-        {"a_refused_handle_is_null", a_refused_handle_is_null},
-        {"a_file_that_shrinks_sets_errno", a_file_that_shrinks_sets_errno},
     };
     return test_main(argc, argv, tests, FA_COUNT(tests));
 }

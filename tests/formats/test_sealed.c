@@ -1,6 +1,7 @@
 /* <fastaria/sealed.h>: the writer, the reader and the result codes. tests/cli/ checks the format.
  */
 #include "base/bytes.h"
+#include "formats/folder.h"
 #include "formats/memory_files.h"
 #include "formats/sealed/sealed.h"
 #include "support/check.h"
@@ -66,8 +67,7 @@ static void the_writer_takes_any_split(void)
 
 static void an_unfinished_writer_leaves_no_file(void)
 {
-    char folder[] = "/tmp/fastaria-test-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    enter_folder();
     fastaria_output *output;
     fastaria_sealed_writer *writer;
     CHECK_OK(fastaria_output_open(&output, "sealed", 0));
@@ -76,7 +76,7 @@ static void an_unfinished_writer_leaves_no_file(void)
     fastaria_sealed_writer_close(writer);
     CHECK_INT(fastaria_output_commit(output), FASTARIA_ERR_STATE);
     fastaria_output_close(output);
-    CHECK(chdir("/") == 0 && rmdir(folder) == 0);
+    leave_folder();
 }
 
 struct opened {

@@ -23,6 +23,7 @@ race_check() {
 check "the pipeline" test_pipeline
 check "the pipeline, under ThreadSanitizer" race_check
 check "the C API of sealed files" test_sealed
+check "bad arguments, paths and descriptors" test_refusals
 check "a fault in each call to the system" test_faults
 cli_tests "sealed files, keys and passphrases" tests/cli/test_{sealed,secrets}.py
 cli_tests "help, messages, the manual and completions" tests/cli/test_command_line.py
