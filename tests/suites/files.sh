@@ -16,7 +16,8 @@ race_check() {
     setarch -R true || unrandomised=()
     gcc -O1 -g1 -fsanitize=thread -fopenmp -D_GNU_SOURCE -Iinclude -Isrc -Itests -o "$scratch/races" \
         src/formats/{pipeline,stages,input,output}.c tests/formats/test_pipeline.c -L"$FASTARIA_BUILD/lib" \
-        -ltest_memory_files -ltest_support -l:libfastaria-host.a -l:libfastaria.a -lcrypto &&
+        -ltest_memory_files -ltest_support -l:libfastaria-host.a -l:libfastaria.a -lcrypto \
+        ${FASTARIA_COVERAGE:+-lgcov} &&
         "${unrandomised[@]}" "$scratch/races"
 }
 

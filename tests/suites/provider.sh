@@ -62,7 +62,8 @@ test_with() {
 # build_for_peers OUTPUT ARGUMENT...
 build_for_peers() {
     cc -O2 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Werror -Iinclude -Isrc -Itests -I"$tools/peers/include" -o "$@" \
-        "$FASTARIA_BUILD/lib/libfastaria.a" -L"$tools/peers/lib" -Wl,-rpath,"$tools/peers/lib" -lcrypto
+        "$FASTARIA_BUILD/lib/libfastaria.a" -L"$tools/peers/lib" -Wl,-rpath,"$tools/peers/lib" -lcrypto \
+        ${FASTARIA_COVERAGE:+-lgcov}
 }
 
 # served [VARIABLE=VALUE...]: nginx, with the provider and those variables, to a curl with neither.
