@@ -111,12 +111,12 @@ cli_transfer *cli_begin(const cli_args *args, unsigned flags)
 
 int cli_finish(cli_transfer *transfer, int result)
 {
+    fastaria_engine_close(transfer->job.engine); /* which wipes a GPU's buffers, also on failure */
     cli_check(result);
     cli_check(fastaria_output_commit(transfer->output));
     cli_progress_erase();
     unfinished = NULL;
     fastaria_output_close(transfer->output);
-    fastaria_engine_close(transfer->job.engine);
     *transfer = (cli_transfer){0};
     return CLI_OK;
 }
