@@ -7,7 +7,7 @@
 /* A warp should get several items, so that all finish at about the same time; and an item should be
  * long enough to repay its set-up. */
 #define ITEMS_PER_WARP 4
-#define MOST_CTR_STEPS 64
+#define MOST_CTR_STEPS 16
 #define FEWEST_TILE_BLOCKS 128
 #define MOST_TILE_BLOCKS 1024
 
