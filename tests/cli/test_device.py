@@ -35,6 +35,14 @@ def test_disk(cipher):
     assert run("disk", "decrypt", *args, *ON_DEVICE, write("image", encrypted)).stdout == DATA
 
 
+def test_luks():
+    secret = ["--passphrase-file", write("passphrase", b"open sesame")]
+    cheap = ["--pbkdf", "pbkdf2", "--pbkdf-force-iterations", 1000]
+    run("luks", "create", *secret, *cheap, *ON_DEVICE, "-o", "image", write("plain", DATA))
+    for where in [[], ON_DEVICE]:
+        assert run("luks", "extract", *secret, *where, "-o", "-", "image").stdout == DATA
+
+
 def test_search():
     assert run(*search("--key", lose(KEY, 3, 17, 25), *ON_DEVICE)).stdout.decode() == KEY + "\n"
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # slow: the GPU code without a GPU: on PoCL, on Oclgrind, on a stand-in for CUDA, and its SASS
 
-need pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind g++ libcryptsetup12
+need pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind g++ libcryptsetup12 libcryptsetup12
 need_python pytest
 main_build
 
