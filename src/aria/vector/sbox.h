@@ -24,6 +24,11 @@ FA_INLINE enum sbox_kind kind_of(unsigned byte, enum parity parity)
     return (enum sbox_kind)((byte + 2 * parity) % 4);
 }
 
+FA_INLINE vec splat_byte(uint8_t byte)
+{
+    return vec_splat32(byte * 0x01010101U);
+}
+
 /* What follows a layer of S-boxes: the diffusion, or in the last round nothing. */
 enum then { DIFFUSE, STOP };
 

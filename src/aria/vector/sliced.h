@@ -86,7 +86,8 @@ static FA_NOINLINE void slice_keys(struct sliced_keys *sliced, const struct fa_r
 
 /* For a loop over the ways. A compiler that can count them copies the loop's body, and then tries
  * to keep a batch in registers that it does not have. */
-#define FOR_EACH_WAY(way, ways) for (size_t way = first_way(); way < (ways); way++)
+#define FOR_EACH_WAY(way, ways)                                                                    \
+    for (size_t way = first_way(); way < (ways); way++, leave_in_memory())
 
 FA_INLINE size_t first_way(void)
 {

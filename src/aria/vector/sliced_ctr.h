@@ -27,7 +27,7 @@ FA_INLINE vec last_bytes(const struct ctr_state *ctr)
 #define FOUR(l, j) BLOCK(l, j), BLOCK(l, (j) + 1), BLOCK(l, (j) + 2), BLOCK(l, (j) + 3)
 #define BLOCK(l, j) ((j) * VEC_LANES + (l))
     static const uint8_t block_numbers[4][16] = {LANE(0), LANE(1), LANE(2), LANE(3)};
-    return vec_add8(vec_splat32((ctr->count & 0xff) * 0x01010101U), vec_load(block_numbers));
+    return vec_add8(splat_byte((uint8_t)ctr->count), vec_load(block_numbers));
 }
 
 /* Round 2's input for a window, less byte 15's share: the byte is set so that its S-box gives 0. */
@@ -48,31 +48,37 @@ FA_INLINE vec window_input(const struct ctr_state *ctr, const struct fa_round_ke
                       DIFFUSE, vec_lane(keys->key[1]));
 }
 
+/* Gives the blocks that lie in the next window their own input. Byte 15 has its top bit set in this
+ * window alone, and that bit zeroes a shuffle. */
+FA_INLINE void straddle(struct ctr_state *ctr, vec change)
+{
+    vec in_this_window = vec_and(last_bytes(ctr), splat_byte(0x80));
+#if SBOX_DRIFTS
+    in_this_window = vec_shuffle(in_this_window, vec_load(shift_rows));
+#endif
+    FA_UNROLL
+    for (unsigned i = 0; i < 16; i++) {
+        const vec index = vec_or(splat_byte(grid[i / 4][i % 4]), in_this_window);
+        ctr->cached[i / 4][i % 4] = vec_xor(ctr->cached[i / 4][i % 4], vec_shuffle(change, index));
+    }
+}
+
 static FA_NOINLINE void refresh_cache(struct ctr_state *ctr, const struct fa_round_keys *keys,
                                       const struct sliced_keys *sliced, bool straddles)
 {
     const vec input = window_input(ctr, keys, ctr->count);
-    vec change = vec_splat32(0);
-    vec in_this_window = vec_splat32(0);
-    if (straddles) {
-        /* Byte 15 then has its top bit set in this window alone, and that bit zeroes a shuffle. */
-        change = vec_xor(input, window_input(ctr, keys, ctr->count + 256));
-        in_this_window = vec_and(last_bytes(ctr), vec_splat32(0x80808080U));
-#if SBOX_DRIFTS
-        in_this_window = vec_shuffle(in_this_window, vec_load(shift_rows));
-#endif
-    }
+    FA_UNROLL
+    for (unsigned i = 0; i < 16; i++)
+        ctr->cached[i / 4][i % 4] = vec_shuffle(input, splat_byte(grid[i / 4][i % 4]));
+    leave_in_memory();
+    if (straddles)
+        straddle(ctr, vec_xor(input, window_input(ctr, keys, ctr->count + 256)));
+    leave_in_memory();
     FA_UNROLL
     for (unsigned i = 0; i < 16; i++) {
-        const unsigned byte = grid[i / 4][i % 4];
-        const vec index = vec_splat32(byte * 0x01010101U);
-        vec x = vec_shuffle(input, index);
-        if (straddles)
-            x = vec_xor(x, vec_shuffle(change, vec_or(index, in_this_window)));
-        if (IS_LIVE(i / 4, i % 4))
-            ctr->cached[i / 4][i % 4] = x;
-        else
-            substitute(&ctr->cached[i / 4][i % 4], byte, EVEN, x, sliced->word[1]);
+        vec *cell = &ctr->cached[i / 4][i % 4];
+        if (!IS_LIVE(i / 4, i % 4))
+            substitute(cell, grid[i / 4][i % 4], EVEN, *cell, sliced->word[1]);
     }
 }
 
@@ -85,7 +91,7 @@ FA_INLINE void ctr_first_rounds(struct batch *batch, struct ctr_state *ctr,
         refresh_cache(ctr, keys, sliced, end > 256);
     ctr->stale = end >= 256;
 
-    const vec first_key = vec_shuffle(vec_lane(keys->key[0]), vec_splat32(0x0f0f0f0fU));
+    const vec first_key = vec_shuffle(vec_lane(keys->key[0]), splat_byte(15));
     vec share;
     sbox_start_unkeyed(&share, X2, vec_xor(last_bytes(ctr), first_key));
     share = sbox_finish(X2, share);

@@ -15,11 +15,6 @@ struct trial {
     vec key[16];
 };
 
-FA_INLINE vec splat_byte(uint8_t byte)
-{
-    return vec_splat32(byte * 0x01010101U);
-}
-
 /* out = then(S-boxes(in)) ^ add. Keys differ from byte to byte, so the blocks may not drift. */
 FA_INLINE void keyed_layer(vec out[16], const vec in[16], enum parity parity, enum then then,
                            const vec add[16])

@@ -138,15 +138,30 @@ FA_INLINE void end_batch(enum mode mode, const struct job *job, struct batch *ba
     }
 }
 
+/* A batch touches memory in two bursts, which the CPU's own prefetcher is slow to follow. */
+FA_INLINE void prefetch_batch(const uint8_t *out, const uint8_t *in)
+{
+    FA_UNROLL
+    for (size_t i = 0; i < BATCH_BYTES; i += 64) {
+        __builtin_prefetch(in + i);
+        __builtin_prefetch(out + i);
+    }
+}
+
 FA_INLINE void run_batches(enum mode mode, const struct job *shared, uint8_t *out,
                            const uint8_t *in, size_t count)
 {
+    enum { AHEAD = 2048 / BATCH_BYTES };
+    const bool past_l1 = count > 32768 / BATCH_BYTES;
     const struct job job = *shared;
     struct batch batches[ARIA_WAYS];
     while (count > 0) {
         const size_t ways = ARIA_WAYS == 1 ? 1 : fa_min(count, ARIA_WAYS);
-        FOR_EACH_WAY (way, ways)
+        FOR_EACH_WAY (way, ways) {
+            if (past_l1 && count > AHEAD + way)
+                prefetch_batch(out + (AHEAD + way) * BATCH_BYTES, in + (AHEAD + way) * BATCH_BYTES);
             begin_batch(mode, &job, batches + way, way, in + way * BATCH_BYTES);
+        }
         if (mode == CTR) {
             FOR_EACH_WAY (way, ways)
                 sliced_round(batches + way, ODD, job.sliced, 2, DIFFUSE);
