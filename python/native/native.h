@@ -77,7 +77,7 @@ PyObject *fa_py_own(const fa_py_kind *kind, void *pointer, PyObject *parent);
 PyObject *fa_py_new(const fa_py_kind *kind, void **pointer);
 
 /* Refuses a handle that is closed or in use. Call it after whatever may run Python code. */
-void *fa_py_pointer(PyObject *handle, const fa_py_kind *kind);
+void *fa_py_pointer(PyObject *object, const fa_py_kind *kind);
 
 /* ---- Letting other threads run ---- */
 
