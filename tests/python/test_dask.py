@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
+from distributed import Client, LocalCluster, SchedulerPlugin, WorkerPlugin
 from fastaria import dask as spread
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -41,24 +41,27 @@ def client():
         yield client
 
 
+class Onlooker(SchedulerPlugin):
+    """Keeps what a dashboard or a debugging log would show of each task."""
+
+    def __init__(self):
+        self.seen = []
+
+    def transition(self, key, *states, **details):
+        if (task := self.scheduler.tasks.get(key)) and task.run_spec:
+            self.seen.append(repr((task, task.run_spec, task.run_spec.args, details)))
+
+
 @pytest.fixture(autouse=True)
 def no_key_shows(client):
-    def tasks_and_events(dask_worker):
-        return repr(
-            [dask_worker.state.log, *(vars_of(t) for t in dask_worker.state.tasks.values())]
-        )
-
-    def vars_of(task):
-        return task, task.run_spec, getattr(task.run_spec, "args", None)
-
+    onlooker = Onlooker()
+    onlooker.scheduler = client.cluster.scheduler
+    onlooker.scheduler.add_plugin(onlooker, name="onlooker")
     yield
-    scheduler = client.cluster.scheduler
-    shown = repr(
-        [
-            client.get_scheduler_logs(), client.get_worker_logs(), client.get_events(),
-            list(scheduler.transition_log), client.run(tasks_and_events),
-        ]
-    )  # fmt: skip
+    onlooker.scheduler.remove_plugin("onlooker")
+    assert any("Change(" in line or "_Search(" in line for line in onlooker.seen)
+    logs = client.get_scheduler_logs(), client.get_worker_logs(), client.get_events()
+    shown = repr([onlooker.seen, logs])
     for key in KEY, NEW_KEY:
         assert key[4:14].decode() not in shown and key[4:14].hex() not in shown
 
