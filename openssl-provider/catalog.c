@@ -74,10 +74,17 @@ DEFINE_LISTS(xts)
 
 EACH_MODE(DEFINE_MODE)
 
-#define LIST_CIPHER(bits, mode, names)                                                             \
-    {"ARIA-" #bits "-" #mode names, "provider=fastaria", functions_##bits##_##mode, NULL},
+#define ROW(names, functions) {names, "provider=fastaria", functions, NULL},
 
 #define LIST_MODE(mode, family, evp_mode, stream_mode, block_size, iv_len, n128, n192, n256)       \
-    LIST_CIPHER(128, mode, n128) LIST_CIPHER(192, mode, n192) LIST_CIPHER(256, mode, n256)
+    LIST(128, mode, n128) LIST(192, mode, n192) LIST(256, mode, n256)
 
+#define LIST(bits, mode, names) ROW("ARIA-" #bits "-" #mode names, functions_##bits##_##mode)
 const OSSL_ALGORITHM fa_provider_ciphers[] = {EACH_MODE(LIST_MODE){NULL, NULL, NULL, NULL}};
+#undef LIST
+
+/* Programs name a key's type after its cipher. To offer GENERIC-SECRET too would take the keys of
+ * all other ciphers and MACs away from the default provider, which could then not use them. */
+#define LIST(bits, mode, names) ROW("ARIA-" #bits "-" #mode names, fa_skey_functions)
+const OSSL_ALGORITHM fa_provider_key_types[] = {ROW("ARIA", fa_skey_functions)
+                                                    EACH_MODE(LIST_MODE){NULL, NULL, NULL, NULL}};

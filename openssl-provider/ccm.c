@@ -4,7 +4,7 @@
 
 enum { SHORTEST_NONCE = 7, LONGEST_NONCE = 13, SHORTEST_TAG = 4, LONGEST_TAG = 16 };
 
-enum progress { UNSTARTED, HAS_LENGTH, HAS_AAD, ENCRYPTED };
+enum progress { UNSTARTED, HAS_LENGTH, HAS_AAD, ENCRYPTED, ENDED };
 
 struct ccm {
     struct fa_evp evp;
@@ -72,7 +72,7 @@ static void end_message(struct ccm *c)
 {
     c->has_nonce = false;
     c->has_tag = false;
-    c->progress = UNSTARTED;
+    c->progress = ENDED;
 }
 
 static bool take_length(struct ccm *c, size_t len)
@@ -169,17 +169,21 @@ int fa_evp_ccm_update(void *context, unsigned char *out, size_t *out_len, size_t
 int fa_evp_ccm_final(void *context, unsigned char *out, size_t *out_len, size_t room)
 {
     struct ccm *c = context;
-    const bool is_open = c->progress == HAS_LENGTH || c->progress == HAS_AAD;
+    (void)out, (void)room;
     *out_len = 0;
-    if (is_open && c->has_nonce && !c->header.is_set)
-        return take_text(c, NULL, NULL, 0);
-    return fa_evp_ccm_update(context, out, out_len, room, NULL, 0);
+    if (c->progress == ENDED || (c->progress == ENCRYPTED && c->evp.encrypt))
+        return true;
+    FA_REQUIRE(&c->evp, c->evp.has_key && c->has_nonce && !c->header.is_set,
+               CIPHER_OPERATION_FAILED);
+    return take_text(c, NULL, NULL, 0);
 }
 
 int fa_evp_ccm_cipher(void *context, unsigned char *out, size_t *out_len, size_t room,
                       const unsigned char *in, size_t len)
 {
     size_t unused;
+    if (out && !in) /* EVP_Cipher's final call */
+        return fa_evp_ccm_final(context, out, out_len, room);
     *out_len = len;
     return fa_evp_ccm_update(context, out, &unused, room, in, len);
 }

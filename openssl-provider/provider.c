@@ -64,6 +64,8 @@ static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int 
 {
     (void)provider;
     *no_cache = 0;
+    if (operation == OSSL_OP_SKEYMGMT)
+        return fa_provider_key_types;
     return operation == OSSL_OP_CIPHER ? fa_provider_ciphers : NULL;
 }
 

@@ -18,7 +18,13 @@ struct fa_provider {
     OSSL_FUNC_core_vset_error_fn *vset_error;
 };
 
+#ifndef OSSL_OP_SKEYMGMT
+#define OSSL_OP_SKEYMGMT 15 /* newer than OpenSSL 3.0's headers */
+#endif
+
 extern const OSSL_ALGORITHM fa_provider_ciphers[];
+extern const OSSL_ALGORITHM fa_provider_key_types[];
+extern const OSSL_DISPATCH fa_skey_functions[];
 
 /* Queues one of OpenSSL's own PROV_R_ errors, which programs already know. `detail` may be NULL. */
 void fa_provider_raise(const struct fa_provider *provider, const char *function, int reason,

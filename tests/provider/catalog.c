@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { KEY_TYPES = 15 }; /* OSSL_OP_SKEYMGMT, which is newer than 3.0's headers */
+
 static void require_name(const char *name, void *ours)
 {
     EVP_CIPHER *same = fetch_cipher("fastaria", name);
@@ -108,7 +110,8 @@ void test_catalog(void)
     require_like_aes_xts("ARIA-256-XTS", "AES-256-XTS");
 
     for (int operation = 1; operation <= OSSL_OP__HIGHEST; operation++)
-        CHECK(operation == OSSL_OP_CIPHER || !list_of("fastaria", operation));
+        CHECK(operation == OSSL_OP_CIPHER || operation == KEY_TYPES ||
+              !list_of("fastaria", operation));
 }
 
 static void compare_mac(const char *mac, const char *cipher)

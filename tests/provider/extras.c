@@ -1,4 +1,5 @@
-/* What cannot be compared with the default provider: XTS, random nonces and wiped output. */
+/* What cannot be compared with the default provider: XTS, random nonces, wiped output, the
+ * end of a CCM message, and key objects. */
 #include "harness.h"
 #include "support/reference.h"
 #include "tests.h"
@@ -132,3 +133,86 @@ void test_forgeries(void)
     CHECK(!EVP_CipherFinal_ex(ctx, record, &len));
     EVP_CIPHER_CTX_free(ctx);
 }
+
+/* The final call has no output, so programs give it no buffer. For an empty text they may make no
+ * other call. */
+static void require_ccm_final(size_t text_len, bool raw)
+{
+    struct vector v = vector_random(MODE_CCM, text_len);
+    uint8_t text[16];
+    uint8_t tag[12];
+    int len = 0;
+    vector_resize(&v.key, 16);
+    vector_resize(&v.iv, 7);
+    vector_resize(&v.aad, 0);
+    vector_resize(&v.tag, sizeof tag);
+    reference_encrypt(&v);
+
+    EVP_CIPHER_CTX *ctx = start("ARIA-128-CCM", v.key.data, v.iv.data, true);
+    CHECK(text_len == 0 || EVP_CipherUpdate(ctx, text, &len, v.pt.data, (int)text_len));
+    CHECK(EVP_CipherFinal_ex(ctx, NULL, &len));
+    CHECK(EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_GET_TAG, sizeof tag, tag) > 0);
+    CHECK_BYTES(tag, v.tag.data, sizeof tag);
+
+    for (uint8_t forged = 0; forged < 2; forged++) {
+        tag[0] ^= forged;
+        CHECK(EVP_CipherInit_ex2(ctx, NULL, NULL, v.iv.data, false, NULL));
+        CHECK(EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_SET_TAG, sizeof tag, tag) > 0);
+        if (text_len > 0)
+            CHECK_INT(EVP_CipherUpdate(ctx, text, &len, v.ct.data, (int)text_len), !forged);
+        if (raw)
+            CHECK_INT(EVP_Cipher(ctx, text, NULL, 0) >= 0, !forged);
+        else
+            CHECK_INT(EVP_CipherFinal_ex(ctx, text, &len), !forged);
+    }
+    EVP_CIPHER_CTX_free(ctx);
+    vector_free(&v);
+}
+
+void test_ccm_final(void)
+{
+    for (int raw = 0; raw < 2; raw++) {
+        require_ccm_final(16, raw);
+        require_ccm_final(0, raw);
+    }
+}
+
+#if OPENSSL_VERSION_PREREQ(3, 5)
+
+/* With the documented preference, a key of that type must encrypt as its bytes do. */
+static void require_key_object(const char *type, const char *name, const char *provider)
+{
+    static const char preference[] = "?provider=fastaria";
+    uint8_t key[64];
+    uint8_t iv[16];
+    uint8_t text[2][32] = {{0}};
+    int len = 0;
+    random_fill(key, sizeof key);
+    random_fill(iv, sizeof iv);
+    EVP_CIPHER *cipher = fetch_cipher(provider, name);
+    const size_t key_len = (size_t)EVP_CIPHER_get_key_length(cipher);
+    const size_t iv_len = (size_t)EVP_CIPHER_get_iv_length(cipher);
+    EVP_SKEY *object = EVP_SKEY_import_raw_key(NULL, type, key, key_len, preference);
+    EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
+    CHECK(object && EVP_CipherInit_SKEY(ctx, cipher, object, iv, iv_len, true, NULL));
+    EVP_SKEY_free(object);
+    CHECK(EVP_CipherUpdate(ctx, text[0], &len, text[0], 16));
+    CHECK(EVP_CipherInit_ex2(ctx, cipher, key, iv, true, NULL));
+    CHECK(EVP_CipherUpdate(ctx, text[1], &len, text[1], 16));
+    CHECK_BYTES(text[0], text[1], 16);
+    EVP_CIPHER_CTX_free(ctx);
+    EVP_CIPHER_free(cipher);
+}
+
+void test_key_objects(void)
+{
+    uint8_t too_long[65] = {0};
+    require_key_object("ARIA", "ARIA-192-CTR", "fastaria");
+    require_key_object("ARIA128", "ARIA-128-CBC", "fastaria");
+    require_key_object("ARIA-256-GCM", "ARIA-256-GCM", "fastaria");
+    require_key_object("ARIA-256-XTS", "ARIA-256-XTS", "fastaria");
+    require_key_object("GENERIC-SECRET", "CAMELLIA-128-CBC", "default");
+    CHECK(!EVP_SKEY_import_raw_key(NULL, "ARIA", too_long, sizeof too_long, NULL));
+}
+
+#endif

@@ -61,6 +61,10 @@ int main(int argc, char **argv)
         {"macs", test_macs},
         {"nonces", test_random_nonces},
         {"forgeries", test_forgeries},
+        {"ccm-final", test_ccm_final},
+#if OPENSSL_VERSION_PREREQ(3, 5)
+        {"key-objects", test_key_objects},
+#endif
     };
     OSSL_PROVIDER *theirs = OSSL_PROVIDER_load(NULL, "default");
     OSSL_PROVIDER *ours = OSSL_PROVIDER_load(NULL, "fastaria");

@@ -19,5 +19,7 @@ void test_macs(void);
 void test_xts(void);
 void test_random_nonces(void);
 void test_forgeries(void);
+void test_ccm_final(void);
+void test_key_objects(void);
 
 #endif

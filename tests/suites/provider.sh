@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # everyday: the OpenSSL provider, against OpenSSL's own and under nginx
 
-need openssl binutils
+need openssl binutils valgrind clang-19
 main_build
 # shellcheck source=tests/provider/nginx.sh
 source tests/provider/nginx.sh
@@ -59,11 +59,26 @@ test_with() {
     check "$1: enc, PKCS#8 and CMS, both ways" reads_and_writes_openssl_formats "$2"
 }
 
+# compile COMPILER OUTPUT ARGUMENT...
+compile() {
+    "$1" -O2 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Werror -Iinclude -Isrc -Itests -o "${@:2}" \
+        "$FASTARIA_BUILD/lib/libfastaria.a" -lcrypto ${FASTARIA_COVERAGE:+-lgcov}
+}
+
 # build_for_peers OUTPUT ARGUMENT...
 build_for_peers() {
-    cc -O2 -D_GNU_SOURCE -fno-strict-aliasing -Wall -Werror -Iinclude -Isrc -Itests -I"$tools/peers/include" -o "$@" \
-        "$FASTARIA_BUILD/lib/libfastaria.a" -L"$tools/peers/lib" -Wl,-rpath,"$tools/peers/lib" -lcrypto \
-        ${FASTARIA_COVERAGE:+-lgcov}
+    compile cc "$@" -I"$tools/peers/include" -L"$tools/peers/lib" -Wl,-rpath,"$tools/peers/lib"
+}
+
+keeps_records_secret() {
+    valgrind -q --error-exitcode=9 --exit-on-first-error=yes "$scratch/secrets"
+}
+
+# rebuilt COMPILER SED_SCRIPT COMMAND...: the command has a build whose tls.c went through the script.
+rebuilt() {
+    OPENSSL_MODULES=$(mktemp -d -p "$scratch")
+    cp openssl-provider/*.[ch] "$OPENSSL_MODULES" && sed -i "$2" "$OPENSSL_MODULES/tls.c" &&
+        compile "$1" "$OPENSSL_MODULES/fastaria.so" -shared -fPIC "$OPENSSL_MODULES"/*.c && "${@:3}"
 }
 
 # served [VARIABLE=VALUE...]: nginx, with the provider and those variables, to a curl with neither.
@@ -96,6 +111,12 @@ test_with "the system's OpenSSL" openssl provider-test
 FASTARIA_BACKEND=portable FASTARIA_TEST_WORK=20 check "the same calls on the portable back end" provider-test
 OPENSSL_MODULES=$FASTARIA_BUILD/lib/spy-modules FASTARIA_SPY_FAULT=1 \
     check_fails "a planted wrong byte fails the comparison" "memcmp.* is false" provider-test gcm
+
+compile cc "$scratch/secrets" tests/provider/secrets.c "$FASTARIA_BUILD/lib/libtest_support.a"
+check "TLS padding is removed in constant time" keeps_records_secret
+check "the same, built by clang" rebuilt clang-19 "" keeps_records_secret
+check_fails "valgrind catches a planted early exit" "depends on uninitialised" \
+    rebuilt cc 's/i < room;/i < room \&\& !wrong;/' keeps_records_secret
 
 if need_peers; then
     mkdir "$scratch/modules"
