@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times the Python package beside the C libraries and `cryptography`, and measures its memory.
 
-All runs on one thread. Rivals take turns, and each one's best round counts. The C calls go through
-ctypes, into buffers that are made once. It needs cryptography, NumPy and PyArrow.
+All runs on one thread, timed by its CPU time. Rivals take turns, and the best round counts. The C
+calls go through ctypes, into buffers that are made once. It needs cryptography, NumPy and PyArrow.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import platform
 import re
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
@@ -69,7 +70,10 @@ class Library:
 
 
 def race(ours: Call, theirs: Call, rounds: int, calls: int = 1) -> dict[str, float]:
-    times = [[timeit.timeit(call, number=calls) for call in (ours, theirs)] for _ in range(rounds)]
+    times = [
+        [timeit.timeit(call, timer=time.thread_time, number=calls) for call in (ours, theirs)]
+        for _ in range(rounds)
+    ]
     best = np.min(times, axis=0) / calls
     return {"ours": float(best[0]), "theirs": float(best[1])}
 
