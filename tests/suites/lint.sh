@@ -2,7 +2,7 @@
 # slow: clang-format, clang-tidy, ruff, mypy and shellcheck
 
 need git clang-format-19 clang-tidy-19 shellcheck python3-dev
-need_python ruff mypy numpy distributed cryptography # the last three for their types
+need_python ruff mypy numpy distributed cryptography matplotlib # the last four for their types
 main_build
 
 sources() {
