@@ -19,24 +19,24 @@ const char *device_name(void)
     return name ? name : "cpu";
 }
 
-static fastaria_engine *engine;
+static fastaria_engine *opened;
 
 static void close_device(void)
 {
-    fastaria_engine_close(engine);
+    fastaria_engine_close(opened);
 }
 
 fastaria_engine *device(void)
 {
-    if (engine)
-        return engine;
-    CHECK_HOST(fastaria_engine_open(&engine, device_name(), 3));
+    if (opened)
+        return opened;
+    CHECK_HOST(fastaria_engine_open(&opened, device_name(), 3));
     CHECK(atexit(close_device) == 0);
     const char *layout = getenv("FASTARIA_TEST_LAYOUT");
     if (layout)
         CHECK_HOST(
-            fa_gpu_use_layout(engine, strcmp(layout, "wide") ? FA_GPU_COMPACT : FA_GPU_WIDE));
-    return engine;
+            fa_gpu_use_layout(opened, strcmp(layout, "wide") ? FA_GPU_COMPACT : FA_GPU_WIDE));
+    return opened;
 }
 
 bool device_can_take(size_t len)
@@ -74,15 +74,15 @@ void job_on_core(const struct job *job, uint8_t *out, const uint8_t *in)
     CHECK_OK(CALL(job, fastaria_, ));
 }
 
-int job_on_engine(const struct job *job, fastaria_engine *on, uint8_t *out, const uint8_t *in)
+int job_on_engine(const struct job *job, fastaria_engine *engine, uint8_t *out, const uint8_t *in)
 {
-    return CALL(job, fastaria_engine_, on, );
+    return CALL(job, fastaria_engine_, engine, );
 }
 
-int job_on_stream(const struct job *job, fastaria_engine *on, void *stream, void *out,
+int job_on_stream(const struct job *job, fastaria_engine *engine, void *stream, void *out,
                   const void *in)
 {
-    return CALL(job, fastaria_cuda_, on, stream, );
+    return CALL(job, fastaria_cuda_, engine, stream, );
 }
 
 uint8_t *random_bytes(size_t len)

@@ -6,7 +6,7 @@
  *   STAND_IN_DEVICES   how many it has (1)
  *   STAND_IN_SHARED    bytes of shared memory that a block can opt in to (an H100's)
  *   STAND_IN_MEMORY    bytes of device memory (256 MiB)
- *   STAND_IN_WRONG     kernels whose names start with this flip a bit of their output
+ *   STAND_IN_WRONG     kernels whose names start with this spoil their first byte of output
  */
 #ifndef TESTS_GPU_STAND_IN_H
 #define TESTS_GPU_STAND_IN_H

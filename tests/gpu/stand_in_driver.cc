@@ -96,7 +96,7 @@ size_t device_memory()
 std::recursive_mutex lock;
 bool initialised;
 CUctx_st primary;
-thread_local std::vector<CUcontext> contexts;
+thread_local int pushed; /* times the one context has been */
 std::map<CUdeviceptr, allocation> allocations;
 CUstream_st default_stream;
 std::set<CUstream> streams{&default_stream};
@@ -136,7 +136,7 @@ bool fails_now()
 
 #define IN_CONTEXT()                                                                               \
     FALLIBLE();                                                                                    \
-    if (contexts.empty())                                                                          \
+    if (pushed == 0)                                                                               \
     misuse("a call with no current context")
 
 auto containing(CUdeviceptr address)
@@ -193,7 +193,7 @@ CUdeviceptr allocate(size_t len, bool on_device)
 CUresult release(CUdeviceptr address, bool on_device)
 {
     const auto found = allocations.find(address);
-    if (contexts.empty() || found == allocations.end() || found->second.on_device != on_device)
+    if (pushed == 0 || found == allocations.end() || found->second.on_device != on_device)
         misuse("a wrong free");
     unsigned char *bytes = on_host(address);
     freed_unwiped += bytes[0] != 0 || memcmp(bytes, bytes + 1, found->second.len - 1) != 0;
@@ -346,7 +346,7 @@ CUresult cuCtxPushCurrent(CUcontext ctx)
 {
     RELEASING();
     REQUIRE(ctx == &primary && primary.retained > 0, INVALID_CONTEXT);
-    contexts.push_back(ctx);
+    pushed++;
     live++;
     return CUDA_SUCCESS;
 }
@@ -354,9 +354,9 @@ CUresult cuCtxPushCurrent(CUcontext ctx)
 CUresult cuCtxPopCurrent(CUcontext *pctx)
 {
     RELEASING();
-    REQUIRE(!contexts.empty(), INVALID_CONTEXT);
-    *pctx = contexts.back();
-    contexts.pop_back();
+    REQUIRE(pushed > 0, INVALID_CONTEXT);
+    *pctx = &primary;
+    pushed--;
     live--;
     return CUDA_SUCCESS;
 }
@@ -560,6 +560,6 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
             buffers[i] = addresses[i] ? reach(addresses[i], 1) : nullptr;
         run_grid(*f->code, gridDimX, blockDimX, sharedMemBytes, params.data(), buffers);
         if (spoil)
-            *(buffers[0] ? buffers[0] : buffers[2]) ^= 1;
+            *(buffers[0] ? buffers[0] : buffers[2]) += 1;
     });
 }

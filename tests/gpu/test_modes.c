@@ -11,8 +11,10 @@
 #include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH(item, list)                                                                       \
     for (const size_t *item = list; item < (list) + FA_COUNT(list); (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct {
     int cipher;

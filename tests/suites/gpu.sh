@@ -74,7 +74,8 @@ on_stand_in() {
     cuda=$(dirname "$(realpath "$(command -v nvcc)")")/../include
     check "our declarations agree with CUDA's and OpenCL's headers" \
         g++ -std=c++17 -fsyntax-only -Isrc -isystem "$cuda" tests/gpu/declarations.cc
-    check "scripts/gpu-check builds" scripts/gpu-check build
+    # The stand-in looks for each kernel's name in what was embedded.
+    check "scripts/gpu-check builds" env NVCC_APPEND_FLAGS=--no-compress scripts/gpu-check build
     check "the stand-in builds" build_for_stand_in "$cuda"
 
     export LD_LIBRARY_PATH=$scratch/stand-in FASTARIA_TEST_{DEVICE=cuda,BYTES=300000}

@@ -12,10 +12,13 @@
 #define FA_KERNEL_FILE(name) FA_FILE("engine/gpu/kernels/" name)
 
 /* Defines `name`, for this file alone, as the FA_FILEs in `files` and then a NUL. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FA_EMBED(name, files)                                                                      \
     extern const char name[] __asm__(#name) __attribute__((visibility("hidden")));                 \
     __asm__(".pushsection " FA_READ_ONLY_SECTION "\n.balign 16\n" #name ":\n" files                \
             ".byte 0\n.popsection")
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What every OpenCL program of ours starts with. */
 #define FA_KERNEL_PRELUDE                                                                          \
