@@ -243,6 +243,20 @@ FASTARIA_MUST_USE int fastaria_cmac(const fastaria_key *key, const uint8_t *in, 
 FASTARIA_MUST_USE int fastaria_cmac_verify(const fastaria_key *key, const uint8_t *in, size_t len,
                                            const uint8_t *tag, size_t tag_len);
 
+/* CMAC in pieces: init, any number of updates, then tag or verify, which wipes the stream. */
+typedef struct fastaria_cmac_stream {
+    uint64_t opaque[128];
+} fastaria_cmac_stream;
+
+FASTARIA_MUST_USE int fastaria_cmac_stream_init(fastaria_cmac_stream *stream,
+                                                const fastaria_key *key);
+FASTARIA_MUST_USE int fastaria_cmac_stream_update(fastaria_cmac_stream *stream, const uint8_t *in,
+                                                  size_t len);
+FASTARIA_MUST_USE int fastaria_cmac_stream_tag(fastaria_cmac_stream *stream, uint8_t *tag,
+                                               size_t tag_len);
+FASTARIA_MUST_USE int fastaria_cmac_stream_verify(fastaria_cmac_stream *stream, const uint8_t *tag,
+                                                  size_t tag_len);
+
 /* ---- Key wrapping (SP 800-38F) ----
  *
  * *out_len is the room going in and the bytes used coming out. KW wraps a multiple of 8 bytes, 16

@@ -18,7 +18,7 @@ class CMAC:
         if not isinstance(algorithm, ARIA):
             raise TypeError("algorithm must be fastaria.algorithms.ARIA(key)")
         self._tag_length = integer(tag_length, "tag_length", 8, 16)
-        self._state = _native.cmac(algorithm._key, False)
+        self._state = _native.cmac(algorithm._key)
 
     def update(self, data: Buffer) -> None:
         _native.cmac_update(self._running(), data)
@@ -40,7 +40,7 @@ class CMAC:
     def copy(self) -> CMAC:
         twin = object.__new__(type(self))
         twin._tag_length = self._tag_length
-        twin._state = _native.cmac(self._running(), True)
+        twin._state = _native.cmac_copy(self._running())
         return twin
 
     __copy__ = copy

@@ -11,6 +11,7 @@ enum fa_kind {
     FA_KIND_STREAM,
     FA_KIND_GCM_KEY,
     FA_KIND_GCM_STREAM,
+    FA_KIND_CMAC_STREAM,
     FA_KIND_XTS_KEY
 };
 
@@ -71,7 +72,8 @@ FA_INLINE int fa_backend_of(const void *object, enum fa_kind kind,
     const struct fa_header *header = object;
     FA_TRY(fa_check_given(header));
     if (header->kind != (uint32_t)kind) {
-        const bool stream = kind == FA_KIND_STREAM || kind == FA_KIND_GCM_STREAM;
+        const bool stream =
+            kind == FA_KIND_STREAM || kind == FA_KIND_GCM_STREAM || kind == FA_KIND_CMAC_STREAM;
         return stream ? FASTARIA_ERR_STATE : FASTARIA_ERR_KEY_NOT_SET;
     }
     *backend = fa_backend_at(header->row);

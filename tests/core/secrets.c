@@ -89,6 +89,19 @@ static void run_gcm_stream(const struct call *c)
                      : fastaria_gcm_stream_verify(&stream, c->tag.data, c->tag.len));
 }
 
+static void run_cmac_stream(const struct call *c)
+{
+    fastaria_cmac_stream stream;
+    CHECK_OK(fastaria_cmac_stream_init(&stream, &key.plain));
+    for (size_t at = 0, len = 5; at < c->in.len; at += len, len *= 5) {
+        len = fa_min(len, c->in.len - at);
+        CHECK_OK(fastaria_cmac_stream_update(&stream, c->in.data + at, len));
+    }
+    CHECK_OK(c->direction == FASTARIA_ENCRYPT
+                 ? fastaria_cmac_stream_tag(&stream, c->tag.data, c->tag.len)
+                 : fastaria_cmac_stream_verify(&stream, c->tag.data, c->tag.len));
+}
+
 static void run_sectors(const struct call *c)
 {
     static const size_t sizes[] = {16, 512, 520};
@@ -112,6 +125,8 @@ static void run_every_way(const struct vector *vector, int direction)
         run_sectors(&call);
     if (call.mode == MODE_GCM)
         run_gcm_stream(&call);
+    else if (call.mode == MODE_CMAC)
+        run_cmac_stream(&call);
     else if (stream_mode(call.mode) != 0)
         run_stream(&call);
     else

@@ -8,6 +8,14 @@ static void check_rejected(const struct vector *vector, const union any_key *key
     const size_t room = call.out.len;
     CHECK_INT(call_run(&call, key), FASTARIA_ERR_AUTH);
     CHECK_FILLED(call.out.data, 0, room);
+    if (vector->mode == MODE_CMAC) {
+        fastaria_cmac_stream mac;
+        CHECK_OK(fastaria_cmac_stream_init(&mac, &key->plain));
+        CHECK_OK(fastaria_cmac_stream_update(&mac, vector->pt.data, vector->pt.len));
+        CHECK_INT(fastaria_cmac_stream_verify(&mac, vector->tag.data, vector->tag.len),
+                  FASTARIA_ERR_AUTH);
+        CHECK_FILLED(&mac, 0, sizeof mac);
+    }
     if (vector->mode != MODE_GCM)
         return;
 

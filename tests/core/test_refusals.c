@@ -9,6 +9,7 @@ static struct world {
     union any_key key;
     fastaria_stream stream;
     fastaria_gcm_stream gcm;
+    fastaria_cmac_stream cmac;
     uint8_t iv[64], aad[64], tag[16], data[4 * LEN];
     size_t room;
 } world, before;
@@ -166,6 +167,7 @@ static void check_other_calls(void)
     CHECK_REFUSED(fastaria_private_use_portable(&world.key, true), unset);
     CHECK_REFUSED(fastaria_gcm_key_allow_short_tags(&world.key.gcm), unset);
     CHECK_REFUSED(fastaria_gcm_stream_init(&world.gcm, &world.key.gcm, world.iv, 12), unset);
+    CHECK_REFUSED(fastaria_cmac_stream_init(&world.cmac, &world.key.plain), unset);
     CHECK(!fastaria_private_round_keys(&world.key.plain, FASTARIA_ENCRYPT));
 }
 
@@ -251,6 +253,22 @@ static void check_gcm_stream(void)
     CHECK_REFUSED(fastaria_gcm_stream_verify(stream, world.tag, 16), state);
 }
 
+static void check_cmac_stream(void)
+{
+    fastaria_cmac_stream *stream = &world.cmac;
+    good_call(MODE_CMAC, FASTARIA_ENCRYPT, LEN);
+    CHECK_REFUSED(fastaria_cmac_stream_init(NULL, &world.key.plain), FASTARIA_ERR_ARGUMENT);
+    CHECK_OK(fastaria_cmac_stream_init(stream, &world.key.plain));
+    CHECK_OK(fastaria_cmac_stream_update(stream, NULL, 0));
+    CHECK_REFUSED(fastaria_cmac_stream_update(stream, NULL, 1), FASTARIA_ERR_ARGUMENT);
+    CHECK_REFUSED(fastaria_cmac_stream_tag(stream, NULL, 16), FASTARIA_ERR_ARGUMENT);
+    CHECK_REFUSED(fastaria_cmac_stream_tag(stream, world.tag, 17), FASTARIA_ERR_TAG_LENGTH);
+    CHECK_REFUSED(fastaria_cmac_stream_verify(stream, world.tag, 7), FASTARIA_ERR_TAG_LENGTH);
+    CHECK_OK(fastaria_cmac_stream_tag(stream, world.tag, 16));
+    CHECK_REFUSED(fastaria_cmac_stream_update(stream, world.data, 1), FASTARIA_ERR_STATE);
+    CHECK_REFUSED(fastaria_cmac_stream_verify(stream, world.tag, 16), FASTARIA_ERR_STATE);
+}
+
 /* Each code has a description of its own. */
 static void check_descriptions(void)
 {
@@ -286,6 +304,7 @@ void test_refusals(void)
             FOR_EACH_DIRECTION (direction)
                 check_stream(mode, direction);
         check_gcm_stream();
+        check_cmac_stream();
     }
     check_descriptions();
 }

@@ -116,6 +116,7 @@ static void run_stream(void)
 {
     static fastaria_stream stream;
     static fastaria_gcm_stream gcm;
+    static fastaria_cmac_stream cmac;
     const size_t cut = call.in.len / 3;
     const size_t rest = call.in.len - cut;
     uint8_t *out = call.out.data;
@@ -129,6 +130,15 @@ static void run_stream(void)
                  update(&gcm, out, in, cut) || update(&gcm, out, in + cut, rest) ||
                  (encrypt ? fastaria_gcm_stream_tag(&gcm, call.tag.data, call.tag.len)
                           : fastaria_gcm_stream_verify(&gcm, call.tag.data, call.tag.len));
+        return;
+    }
+    if (call.mode == MODE_CMAC) {
+        status = fastaria_cmac_stream_init(&cmac, &key.plain) ||
+                 fastaria_cmac_stream_update(&cmac, in, cut) ||
+                 fastaria_cmac_stream_update(&cmac, in + cut, rest) ||
+                 (call.direction == FASTARIA_ENCRYPT
+                      ? fastaria_cmac_stream_tag(&cmac, call.tag.data, call.tag.len)
+                      : fastaria_cmac_stream_verify(&cmac, call.tag.data, call.tag.len));
         return;
     }
     size_t room[3] = {call.out.len, call.out.len, call.out.len};
@@ -165,7 +175,8 @@ static size_t count_leaks(const char *backend)
         call = call_for(current, direction, PLACE_AT_END, false);
         leaks += count_leak(backend, encrypt ? "encryption" : "decryption", run_call);
         call = call_for(current, direction, PLACE_AT_END, false);
-        if (stream_mode(current->mode) != 0 || current->mode == MODE_GCM)
+        if (stream_mode(current->mode) != 0 || current->mode == MODE_GCM ||
+            current->mode == MODE_CMAC)
             leaks += count_leak(backend, encrypt ? "an encrypting stream" : "a decrypting stream",
                                 run_stream);
     }

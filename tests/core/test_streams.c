@@ -31,6 +31,7 @@ static void *disturb(void *stream, size_t size)
     static union {
         fastaria_stream plain;
         fastaria_gcm_stream gcm;
+        fastaria_cmac_stream cmac;
     } homes[2];
     void *moved = memcpy(stream == &homes[0] ? &homes[1] : &homes[0], stream, size);
     memset(stream, GUARD_FILL, size);
@@ -102,7 +103,30 @@ static void run_gcm_stream(const struct vector *vector, union any_key key, int d
     CHECK_FILLED(stream, 0, sizeof *stream);
 }
 
-/* `mode` is a FASTARIA_MODE_, or 0 for GCM. */
+static void run_cmac_stream(const struct vector *vector, union any_key key, int direction,
+                            const struct cuts *cuts)
+{
+    const bool verify = direction == FASTARIA_DECRYPT;
+    fastaria_cmac_stream first;
+    fastaria_cmac_stream *stream = &first;
+    uint8_t *out = NULL;
+    CHECK_OK(fastaria_cmac_stream_init(stream, &key.plain));
+    fastaria_wipe(&key, sizeof key);
+
+    for (size_t i = 0; i <= cuts->count; i++) {
+        const struct bytes piece = piece_of(vector->pt, cuts, i);
+        stream = disturb(stream, sizeof *stream);
+        CHECK_OK(fastaria_cmac_stream_update(stream, place(piece, 0, false, &out), piece.len));
+    }
+    const uint8_t *tag = place(vector->tag, vector->tag.len, false, &out);
+    CHECK_OK(verify ? fastaria_cmac_stream_verify(stream, tag, vector->tag.len)
+                    : fastaria_cmac_stream_tag(stream, out, vector->tag.len));
+    CHECK_BYTES(verify ? tag : out, vector->tag.data, vector->tag.len);
+    guard_check(&out_guard);
+    CHECK_FILLED(stream, 0, sizeof *stream);
+}
+
+/* `mode` is a FASTARIA_MODE_, or 0 for GCM and CMAC. */
 static void check_cuts(const struct vector *vector, int mode, const struct cuts *cuts)
 {
     if (!test_sampled())
@@ -114,6 +138,10 @@ static void check_cuts(const struct vector *vector, int mode, const struct cuts 
         union any_key key;
         CHECK_OK(key_for(&key, vector));
         FOR_EACH_DIRECTION (direction) {
+            if (vector->mode == MODE_CMAC) {
+                run_cmac_stream(vector, key, direction, cuts);
+                continue;
+            }
             for (int in_place = 0; in_place < 2; in_place++) {
                 if (mode == 0)
                     run_gcm_stream(vector, key, direction, cuts, in_place);
@@ -150,7 +178,7 @@ static void check_mode(enum mode mode, int streamed)
     static const size_t lengths[] = {0, 1, 15, 16, 17, 48, 67};
     for (size_t i = 0; i < FA_COUNT(lengths) && (mode != MODE_CFB1 || lengths[i] <= 17); i++) {
         struct vector vector = message_for(mode, streamed, lengths[i]);
-        for (size_t at = 0; at <= vector.ct.len; at++)
+        for (size_t at = 0; at <= (mode == MODE_CMAC ? vector.pt : vector.ct).len; at++)
             check_cuts(&vector, streamed, &(struct cuts){1, {at}});
         vector_free(&vector);
     }
@@ -178,7 +206,7 @@ static void check_mode(enum mode mode, int streamed)
 void test_streams(void)
 {
     FOR_EACH_MODE (mode)
-        if (stream_mode(mode) != 0 || mode == MODE_GCM)
+        if (stream_mode(mode) != 0 || mode == MODE_GCM || mode == MODE_CMAC)
             check_mode(mode, stream_mode(mode));
     check_mode(MODE_ECB, FASTARIA_MODE_ECB_PKCS7);
 }
