@@ -98,6 +98,10 @@ def _opened(column: Any, hint: Any, key: bytes | LegacyCBC) -> tuple[Any, Any]:
 
 def _sealed(column: Any, hint: Any) -> tuple[Any, Any]:
     _check_type(column)
+    if pa.types.is_dictionary(column.type):
+        # The categories' order could only be kept by listing them in the clear.
+        column = column.with_type(pa.dictionary(column.type.index_type, column.type.value_type))
+        hint = hint and {**hint, "metadata": {**(hint["metadata"] or {}), "ordered": False}}
     schema = base64.b64encode(pa.schema([column]).serialize()).decode()
     metadata = {ORIGIN: json.dumps({"field": schema, "pandas": hint})}
     return pa.field(column.name, pa.large_binary(), column.nullable, metadata), _as_objects(hint)
@@ -113,6 +117,9 @@ def schema_after(schema: Any, change: Change) -> Any:
             raise ValueError(
                 f"no one column is named {name!r}; one that names the folders cannot be used"
             )
+    if change.row_ids is not None and ORIGIN in (schema.field(change.row_ids).metadata or {}):
+        # Values bound to its ciphertext would be lost once it had a new key.
+        raise ValueError(f"column {change.row_ids!r} is encrypted, and so cannot be row_ids")
     pandas = schema.pandas_metadata
     hints = {hint.get("field_name"): hint for hint in pandas["columns"]} if pandas else {}
     for name in change.columns:
@@ -174,12 +181,40 @@ def _compression(metadata: Any) -> str:
     return name if name in ("SNAPPY", "GZIP", "BROTLI", "LZ4", "ZSTD") else "NONE"
 
 
+def _int96_unit(path: Path) -> str | None:
+    """The unit in which to read a file's INT96 timestamps, if it has any.
+
+    Spark and Hive write them. In nanoseconds, Arrow's default, a date such as 9999-12-31 wraps.
+    """
+    with (
+        pq.ParquetFile(path) as fine,
+        pq.ParquetFile(path, coerce_int96_timestamp_unit="us") as coarse,
+    ):
+        pairs = zip(fine.schema_arrow, coarse.schema_arrow, strict=True)
+        names = [one.name for one, other in pairs if one.type != other.type]
+        if not names:
+            return None
+        in_nanoseconds = pa.schema(map(fine.schema_arrow.field, names))
+        for batch in coarse.iter_batches(columns=names, use_threads=False):
+            try:
+                batch.cast(in_nanoseconds)
+            except pa.ArrowInvalid:
+                return "us"
+    return "ns"
+
+
 def rewrite(src: Path, dst: Path, drafts: Path, change: Change) -> int:
     """Returns the number of rows. It may run twice, even at once, and `dst` is whole or absent."""
     draft = drafts / os.urandom(16).hex()
-    with pq.ParquetFile(src) as source, draft.open("xb") as sink:
+    unit = _int96_unit(src)
+    with pq.ParquetFile(src, coerce_int96_timestamp_unit=unit) as source, draft.open("xb") as sink:
         schema = schema_after(source.schema_arrow, change)
-        with pq.ParquetWriter(sink, schema, compression=_compression(source.metadata)) as writer:
+        with pq.ParquetWriter(
+            sink,
+            schema,
+            compression=_compression(source.metadata),
+            use_deprecated_int96_timestamps=unit is not None,
+        ) as writer:
             for batch in _batches(source, schema, change, src):
                 writer.write_batch(batch)
         sink.flush()

@@ -115,6 +115,41 @@ def test_types_come_back():
     assert pq.read_table("back/empty.parquet").num_rows == 0
 
 
+def test_categories_get_no_false_order():
+    grades = pd.Categorical(["high", "low"], ["low", "high"], ordered=True)
+    os.mkdir("plain")
+    pd.DataFrame({"grade": grades}).to_parquet("plain/0.parquet")
+    spread.encrypt_parquet("plain", "sealed", "grade", KEY)
+    spread.decrypt_parquet("sealed", "back", "grade", KEY)
+    back = pd.read_parquet("back").grade
+    assert list(back) == ["high", "low"] and not back.cat.ordered
+
+
+def test_int96_timestamps_pass_through():
+    times = {
+        "us": pa.array([datetime.datetime.max, datetime.datetime.min], pa.timestamp("us")),
+        "ns": pa.array([1_700_000_000_123_456_789, -1], pa.timestamp("ns")),
+    }
+    os.mkdir("plain")
+    for unit, column in times.items():
+        table = pa.table({"name": ["a", "b"], "until": column})
+        pq.write_table(
+            table, f"plain/{unit}", use_deprecated_int96_timestamps=True, store_schema=False
+        )
+    spread.encrypt_parquet("plain", "sealed", "name", KEY)
+    for unit, column in times.items():
+        with pq.ParquetFile(f"sealed/{unit}", coerce_int96_timestamp_unit=unit) as file:
+            assert file.schema.column(1).physical_type == "INT96"
+            assert file.read()["until"].chunk(0).equals(column)
+
+
+def test_sealed_row_ids_are_refused():
+    people()
+    spread.encrypt_parquet("plain", "sealed", "id", KEY)
+    with pytest.raises(ValueError, match="'id' is encrypted"):
+        spread.encrypt_parquet("sealed", "out", "ssn", KEY, row_ids="id")
+
+
 def test_a_legacy_column_is_migrated():
     stored = fastaria.encrypt_column_cbc(["가", None], KEY, PLAIN, form="base64", encoding="cp949")
     os.mkdir("old")
