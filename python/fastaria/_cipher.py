@@ -48,7 +48,11 @@ class Cipher(Generic[M]):
             raise Unsupported("AES is offered in XTS only")
         else:
             self._key = algorithm._gcm_key if isinstance(mode, GCM) else algorithm._key
-        self._mode = mode
+        self._algorithm, self._mode = algorithm, mode
+
+    @property
+    def algorithm(self) -> ARIA | AES:
+        return self._algorithm
 
     @property
     def mode(self) -> M:

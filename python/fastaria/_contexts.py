@@ -1,7 +1,7 @@
 """A message in pieces. A context has one user at a time."""
 
 from collections.abc import Callable
-from typing import overload
+from typing import NoReturn, overload
 
 from . import _native
 from ._types import Buffer
@@ -35,6 +35,9 @@ class CipherContext:
         self._check_running()
         self._finalized = True
         return self._finalize()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an object that holds a key cannot be pickled or copied")
 
     def _check_running(self) -> None:
         if self._finalized:

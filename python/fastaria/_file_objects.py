@@ -179,10 +179,23 @@ class _Writer(io.BufferedIOBase):
 class _TextWriter(io.TextIOWrapper):
     """TextIOWrapper would close, and so commit, after an exception and when it is collected."""
 
+    def __init__(self, writer: _Writer, *text: Any) -> None:
+        super().__init__(cast(BinaryIO, writer), *text)
+        self._writer = writer
+
+    def __enter__(self) -> Self:
+        self._writer.__enter__()
+        return self
+
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is not None:
-            cast(_Writer, self.buffer).discard()
-        self.close()
+        try:
+            if kind is None:
+                self.close()
+        except BaseException as error:
+            kind = type(error)
+            raise
+        finally:
+            self._writer.__exit__(kind)
 
     def __del__(self) -> None:
         """The buffer sees to itself."""
@@ -243,4 +256,4 @@ def open(
         reader = io.BufferedReader(_Reader(file, credentials), CHUNK)
         return io.TextIOWrapper(reader, *text) if is_text else reader
     writer = _Writer(file, credentials, overwrite=mode.startswith("w"))
-    return _TextWriter(cast(BinaryIO, writer), *text) if is_text else writer
+    return _TextWriter(writer, *text) if is_text else writer

@@ -152,12 +152,6 @@ static bool bind_arguments(PyObject *given[PARAMETERS], PyObject *const *args, P
     return true;
 }
 
-static bool overlaps(const fa_py_view *view, const uint8_t *out, size_t len)
-{
-    const uintptr_t start = (uintptr_t)view->data, other = (uintptr_t)out;
-    return view->len > 0 && len > 0 && start < other + len && other < start + view->len;
-}
-
 static PyObject *fail(const aead *self, int code, size_t nonce_len)
 {
     if (code == FASTARIA_ERR_NONCE_LENGTH)
@@ -187,8 +181,8 @@ static PyObject *run(const aead *self, bool encrypt, PyObject *const *args, Py_s
     const size_t out_len = encrypt ? len + self->tag_len : len;
     if (!fa_py_room(&out, given[OUT], out_len, out_len))
         return NULL;
-    if (overlaps(&nonce, out.data, out_len) || overlaps(&aad, out.data, out_len) ||
-        (out.data != in.data && overlaps(&in, out.data, out_len)))
+    if (fa_py_overlaps(&nonce, out.data, out_len) || fa_py_overlaps(&aad, out.data, out_len) ||
+        (out.data != in.data && fa_py_overlaps(&in, out.data, out_len)))
         return fa_py_fail(FASTARIA_ERR_OVERLAP);
 
     PyThreadState *state = fa_py_pause(NULL, len + aad.len);

@@ -128,6 +128,9 @@ static PyObject *crypt_memory(FA_PY_MODULE, PyObject *args)
     size_t len = is_padded(&job) && job.encrypt ? in.len - in.len % BLOCK + BLOCK : in.len;
     if (!fa_py_room(&out, given_out, len, len))
         return NULL;
+    /* With padding the library sees the message in two parts, and so not every overlap. */
+    if (out.data != in.data && fa_py_overlaps(&in, out.data, len))
+        return fa_py_fail(FASTARIA_ERR_OVERLAP);
 
     PyThreadState *state = fa_py_pause(NULL, in.len);
     const int code = run(&job, out.data, &len, in.data, in.len);

@@ -50,6 +50,12 @@ bool fa_py_room(fa_py_view *view, PyObject *out, size_t least, size_t most);
 /* The first `len` of the new bytes, or else that number. */
 PyObject *fa_py_result(fa_py_view *view, size_t len);
 
+static inline bool fa_py_overlaps(const fa_py_view *view, const uint8_t *out, size_t len)
+{
+    const uintptr_t start = (uintptr_t)view->data, other = (uintptr_t)out;
+    return view->len > 0 && len > 0 && start < other + len && other < start + view->len;
+}
+
 /* ---- Handles: the libraries' objects, owned by Python ---- */
 
 typedef struct fa_py_kind {

@@ -1,5 +1,6 @@
 """Sealed files: whole, and as file objects."""
 
+import contextlib
 import gc
 import io
 import os
@@ -160,6 +161,12 @@ def raise_in_a_wrapper():
         raise KeyboardInterrupt
 
 
+def raise_in_a_text_wrapper():
+    with fastaria.open("sealed", "wt", key=KEY) as file, contextlib.closing(file):
+        file.write("text")
+        raise KeyboardInterrupt
+
+
 def raise_in_progress():
     def stop(done, total):
         if done == total:
@@ -169,7 +176,14 @@ def raise_in_progress():
 
 
 @pytest.mark.parametrize(
-    "job", [raise_in_binary, raise_in_text, raise_in_a_wrapper, raise_in_progress]
+    "job",
+    [
+        raise_in_binary,
+        raise_in_text,
+        raise_in_a_wrapper,
+        raise_in_a_text_wrapper,
+        raise_in_progress,
+    ],
 )
 def test_an_exception_leaves_things_as_they_were(job):
     with pytest.raises(KeyboardInterrupt):

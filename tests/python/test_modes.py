@@ -76,6 +76,26 @@ def test_cmac_in_pieces_agrees_with_openssl(openssl, size):
         mac.update(b"")
 
 
+@pytest.mark.parametrize("mode", ["ecb", "cbc"])
+def test_out_may_not_overlap_the_padded_tail(mode):
+    buffer = memoryview(bytearray(DATA[:48]))
+    with pytest.raises(ValueError, match="overlap"):
+        Cipher(ARIA(KEY), MODES[mode]).encrypt(buffer[:20], out=buffer[16:])
+    assert buffer == DATA[:48]
+
+
+def test_a_cipher_shows_its_parts():
+    algorithm = ARIA(KEY)
+    cipher = Cipher(algorithm, MODES["ofb"])
+    assert cipher.algorithm is algorithm and cipher.mode is MODES["ofb"]
+
+
+@pytest.mark.parametrize("mode", [modes.CTR(IV), modes.GCM(NONCE), modes.XTS(IV)])
+def test_a_context_cannot_be_copied(mode):
+    with pytest.raises(TypeError, match="copied"):
+        copy.copy(Cipher(ARIA(KEY), mode).encryptor())
+
+
 def test_ctr_offset():
     assert CTR.encrypt(DATA[1001:], offset=1001) == CTR.encrypt(DATA)[1001:]
 
