@@ -77,7 +77,8 @@ FASTARIA_MUST_USE int fastaria_output_write(fastaria_output *output, const uint8
                                             size_t len);
 
 /* Syncs the data and gives a file its name. FASTARIA_ERR_EXISTS if that name was taken meanwhile,
- * and may not be replaced. FASTARIA_ERR_STATE after a failed write or job. */
+ * and may not be replaced. FASTARIA_ERR_STATE after a failed write or job, and while a sealed
+ * writer on it is unfinished. */
 FASTARIA_MUST_USE int fastaria_output_commit(fastaria_output *output);
 
 /* Discards a file that was not committed. NULL is fine. */

@@ -55,6 +55,9 @@ int fa_output_fd(const fastaria_output *output);
 /* Passes on a job's result. After a failure, the output can no longer be committed. */
 int fa_output_settle(fastaria_output *output, int result);
 
+/* While this is set, a commit is refused. */
+void fa_output_set_unfinished(fastaria_output *output, bool unfinished);
+
 /* FASTARIA_ERR_IO, as "cannot VERB NAME: " and what errno says. errno is kept. */
 int fa_fail_errno(const char *verb, const char *name);
 

@@ -28,7 +28,8 @@ struct fastaria_output {
     fa_draft draft;     /* for FASTARIA_OUTPUT_IS_FILE */
     uint64_t written;
     uint64_t written_back;
-    bool over; /* committed, or failed */
+    bool over;       /* committed, or failed */
+    bool unfinished; /* a writer has yet to end it */
 };
 
 static int use_descriptor(fastaria_output *output, int fd)
@@ -203,6 +204,11 @@ int fa_output_settle(fastaria_output *output, int result)
     return result;
 }
 
+void fa_output_set_unfinished(fastaria_output *output, bool unfinished)
+{
+    output->unfinished = unfinished;
+}
+
 static int check_usable(const fastaria_output *output)
 {
     if (!output)
@@ -268,6 +274,9 @@ int fastaria_output_commit(fastaria_output *output)
     const int result = check_usable(output);
     if (result != FASTARIA_OK)
         return result;
+    if (output->unfinished)
+        return fa_fail(FASTARIA_ERR_STATE, "%s is not complete: finish its writer first",
+                       output->name);
     output->over = true;
     if (!needs_sync(output))
         return FASTARIA_OK;

@@ -31,6 +31,7 @@ static memory_output seal(const fastaria_credentials *credentials, size_t len)
         part = fa_min(random_below((size_t)4 << random_below(18)), len - done);
         CHECK_OK(fastaria_sealed_writer_write(writer, plain + done, part));
     }
+    CHECK_INT(fastaria_output_commit(sealed.output), FASTARIA_ERR_STATE);
     CHECK_OK(fastaria_sealed_writer_finish(writer));
     CHECK_INT(fastaria_sealed_writer_write(writer, plain, 1), FASTARIA_ERR_STATE);
     CHECK_INT(fastaria_sealed_writer_finish(writer), FASTARIA_ERR_STATE);

@@ -29,6 +29,7 @@ int fastaria_sealed_writer_open(fastaria_sealed_writer **writer,
     if (!opened)
         return fa_output_settle(output, fa_pass_on(FASTARIA_ERR_MEMORY));
     opened->output = output;
+    fa_output_set_unfinished(output, true);
     const int result =
         fa_sealed_write_header(&opened->body, credentials, output, FASTARIA_UNKNOWN_SIZE);
     if (result == FASTARIA_OK)
@@ -49,6 +50,7 @@ static int emit(fastaria_sealed_writer *writer, const uint8_t *data, size_t len,
     writer->number += len / FA_CHUNK;
     writer->pending_len = 0;
     writer->state = result != FASTARIA_OK ? FAILED : last ? FINISHED : OPEN;
+    fa_output_set_unfinished(writer->output, writer->state == OPEN);
     return fa_output_settle(writer->output, result);
 }
 
