@@ -70,7 +70,8 @@ struct bench_subject *bench_two_processes(struct bench_work work)
 {
     struct subject *s = subject_new("2 processes", work, run_processes);
     int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0 || (s->child = fork()) < 0)
+    s->child = socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) == 0 ? fork() : -1;
+    if (s->child < 0)
         cli_fail("could not start a second process");
     s->socket = sockets[s->child == 0];
     close(sockets[s->child != 0]);

@@ -36,7 +36,8 @@ void bench_load_openssl(enum bench_openssl which, const char *path)
     if (!handle)
         cli_fail("%s", dlerror());
 #define LOAD(name)                                                                                 \
-    if (!(libraries[which].name = dlsym(handle, #name)))                                           \
+    libraries[which].name = dlsym(handle, #name);                                                  \
+    if (!libraries[which].name)                                                                    \
         cli_fail("%s is not the libcrypto of OpenSSL 3 or later", path ? path : "the linked one");
     EACH_FUNCTION(LOAD)
 }

@@ -66,6 +66,12 @@ run_pytest() {
         sed -E 's/^SKIPPED /skip: /; s/^([0-9]+) passed.* in .*/note: \1 tests/'
 }
 
+# check_tidy NAME FILE... -- FLAG...: clang-tidy, for files that CMake does not build.
+check_tidy() {
+    need clang-tidy-19
+    check "clang-tidy, $1" clang-tidy-19 -quiet "${@:2}"
+}
+
 # have_vectors NAME: true if the public vectors are there. If not, NAME is skipped, or in CI fails.
 have_vectors() {
     [[ -d $FASTARIA_VECTORS ]] && return

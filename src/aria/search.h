@@ -12,7 +12,8 @@ struct fa_search {
     size_t key_len;
 };
 
-/* Candidate n is the key with n's bits in the unknown places: its lowest bit in the last of them. */
+/* Candidate n is the key with n's bits in the unknown places: its lowest bit in the last of them.
+ */
 FA_INLINE void fa_search_candidate(const struct fa_search *search, uint64_t n, uint8_t key[32])
 {
     for (size_t i = search->key_len; i-- > 0;) {

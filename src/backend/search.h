@@ -6,8 +6,8 @@
 
 #include <fastaria/fastaria.h>
 
-/* Tries candidates `first` to `last`, inclusive, on the calling thread. Returns FASTARIA_OK with the
- * lowest match in *hit, FASTARIA_ERR_NOT_FOUND, or FASTARIA_ERR_BACKEND. */
+/* Tries candidates `first` to `last`, inclusive, on the calling thread. Returns FASTARIA_OK with
+ * the lowest match in *hit, FASTARIA_ERR_NOT_FOUND, or FASTARIA_ERR_BACKEND. */
 FASTARIA_MUST_USE int fastaria_private_search(const struct fa_search *search, uint64_t first,
                                               uint64_t last, uint64_t *hit);
 

@@ -116,7 +116,8 @@ struct leak_check {
 
 bool fails_now()
 {
-    const bool now = calls_to_failure != 0 && --calls_to_failure == 0;
+    const bool now = calls_to_failure == 1;
+    calls_to_failure -= calls_to_failure != 0;
     has_failed |= now;
     return now;
 }
@@ -142,9 +143,10 @@ bool fails_now()
 auto containing(CUdeviceptr address)
 {
     auto found = allocations.upper_bound(address);
-    if (found == allocations.begin() || address - (--found)->first >= found->second.len)
+    if (found == allocations.begin())
         return allocations.end();
-    return found;
+    --found;
+    return address - found->first < found->second.len ? found : allocations.end();
 }
 
 unsigned char *on_host(CUdeviceptr address)

@@ -198,13 +198,14 @@ static bool round_agrees(const struct mode *mode, struct transform *ours, struct
     reference.src = reference.dst = &flat;
 
     if (set_key(theirs, &reference) || run(theirs, &reference) ||
-        run_scattered(ours, &job, given, vectors) || memcmp(got + at, expected + at, total - at) ||
-        (mode->chains && memcmp(job.iv, reference.iv, sizeof job.iv)))
+        run_scattered(ours, &job, given, vectors) ||
+        memcmp(got + at, expected + at, total - at) != 0 ||
+        (mode->chains && memcmp(job.iv, reference.iv, sizeof job.iv) != 0))
         return false;
 
     job = first;
     job.encrypt = false;
-    if (run_scattered(ours, &job, expected, !vectors) || memcmp(got + at, given + at, job.len))
+    if (run_scattered(ours, &job, expected, !vectors) || memcmp(got + at, given + at, job.len) != 0)
         return false;
     if (!mode->aead)
         return true;

@@ -7,7 +7,7 @@
 
 #define SAME_TYPE(a, b) __builtin_types_compatible_p(__typeof__(a), __typeof__(b))
 
-#define CONSTANT(name) _Static_assert((long)FA_##name == (long)name, #name)
+#define CONSTANT(name) _Static_assert((long)FA_##name == (long)(name), #name)
 CONSTANT(CRYPT_ANY_SLOT);
 CONSTANT(CRYPT_LOG_ERROR);
 CONSTANT(CRYPT_FLAGS_REQUIREMENTS);
@@ -27,8 +27,8 @@ STRING(CRYPT_KDF_PBKDF2);
 #define MEMBER(type, name)                                                                         \
     _Static_assert(offsetof(struct fa_crypt_##type, name) ==                                       \
                            offsetof(struct crypt_##type, name) &&                                  \
-                       sizeof(((struct fa_crypt_##type *)0)->name) ==                              \
-                           sizeof(((struct crypt_##type *)0)->name),                               \
+                       sizeof(__typeof__(((struct fa_crypt_##type *)0)->name)) ==                  \
+                           sizeof(__typeof__(((struct crypt_##type *)0)->name)),                   \
                    #name)
 
 SIZE(pbkdf_type);

@@ -51,3 +51,6 @@ test_build arm32 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=arm \
     -DCMAKE_C_COMPILER=arm-linux-gnueabihf-gcc -DFASTARIA_CORE_ONLY=ON -DCMAKE_EXE_LINKER_FLAGS=-static
 check "32-bit Arm passes a sample of the tests" \
     run_tests 3 "portable table" qemu-arm "$builds/arm32/bin/core-tests"
+
+check_tidy "for AArch64" src/*/arm/*.c src/backend/cpu.c tests/arm/detect.c \
+    -- --target=aarch64-linux-gnu -march=armv8-a+crypto -D_GNU_SOURCE -I{include,src,tests}

@@ -75,6 +75,7 @@ on_stand_in() {
     check "our declarations agree with CUDA's and OpenCL's headers" \
         g++ -std=c++17 -fsyntax-only -Isrc -isystem "$cuda" tests/gpu/declarations.cc
     # The stand-in looks for each kernel's name in what was embedded.
+    check_tidy "on the stand-in" tests/gpu/*.cc -- -std=c++17 -Isrc -isystem "$cuda"
     check "scripts/gpu-check builds" env NVCC_APPEND_FLAGS=--no-compress scripts/gpu-check build
     check "the stand-in builds" build_for_stand_in "$cuda"
 

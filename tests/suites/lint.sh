@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # slow: clang-format, clang-tidy, ruff, mypy and shellcheck
 
-need git clang-format-19 clang-tidy-19 shellcheck python3-dev
+need git clang-format-19 clang-tidy-19 shellcheck python3-dev libsimde-dev libcryptsetup-dev libjson-c-dev valgrind libomp-19-dev
 need_python ruff mypy numpy distributed cryptography matplotlib # the last four for their types
 main_build
 
@@ -10,10 +10,20 @@ sources() {
 }
 
 mapfile -t c_files < <(sources '*.c' '*.h' '*.cu' '*.cl' '*.cc' '*.ino')
-mapfile -t shell_files < <(sources | xargs -d '\n' grep -lIE '^#(!.*[/ ](ba)?sh$| shellcheck shell=)')
+mapfile -t shell_files < <(sources | xargs -d '\n' grep -d skip -lIE '^#(!.*[/ ](ba)?sh$| shellcheck shell=)')
+
+# Only the findings, which would otherwise be lost among the names of the files.
+tidy_build() {
+    run-clang-tidy-19 -quiet -j "$jobs" -p "$FASTARIA_BUILD" "^$root/(?!build/)" 2>&1 |
+        sed -n '/error:/p' | sort -u
+}
 
 check clang-format clang-format-19 --dry-run --Werror "${c_files[@]}"
-check clang-tidy run-clang-tidy-19 -quiet -j "$jobs" -p "$FASTARIA_BUILD" "^$root/(?!build/)"
+check "clang-tidy, on what CMake builds" tidy_build
+# What needs another system's headers is checked in its own suite.
+check_tidy "on what the scripts build" bench/arm/*.c bench/gpu/main.c examples/*.c tests/core/{secrets,emulated/*}.c \
+    tests/gpu/test_driver.c tests/luks/declarations.c tests/provider/secrets.c \
+    -- -D_GNU_SOURCE -DSIMDE_NO_CHECK_IMMEDIATE_CONSTANT -I{include,src,tests,.}
 check "ruff check" ruff check --no-cache
 check "ruff format" ruff format --no-cache --check
 check mypy mypy --cache-dir "$scratch"

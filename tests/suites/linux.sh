@@ -106,6 +106,13 @@ for version in "${versions[@]}"; do
 done
 check "DKMS builds it" build_by_dkms "$newest"
 
+headers=$(headers_of "$newest") && common=${headers%-amd64}-common
+check_tidy "on the module and its probes" --config-file=linux/.clang-tidy linux/*.c tests/linux/{probe,spy}.c -- \
+    -w -nostdinc -std=gnu11 -fshort-wchar -O2 -D{__KERNEL__,MODULE,CC_USING_FENTRY,KBUILD_MODNAME='"fastaria"'} \
+    -I{include,src,linux,linux/compat} -isystem"$common"/{arch/x86/,}include{,/uapi} \
+    -isystem"$headers"/{arch/x86/include/generated{,/uapi},include{,/generated/uapi}} \
+    -include"$common"/include/linux/{kconfig,compiler_types}.h
+
 step_names=$(IFS=, && echo "${steps[*]%%:*}")
 for release in "${releases[@]}"; do boot "$release" main "steps=$step_names" & done
 boot "$oldest" planted "fault=all steps=selftests,af_alg,scatterlists,ktls,dm_crypt" &

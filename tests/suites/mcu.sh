@@ -9,3 +9,9 @@ need_python pytest
 check_pytest "the microcontroller library" tests/mcu/test_tiny.py
 check_pytest "its examples and manifests" tests/mcu/test_packaging.py
 check_pytest "libfastaria on a Cortex-M3" tests/mcu/test_freestanding.py
+
+boards=tests/mcu/boards bare=(-ffreestanding -Itests/mcu/firmware)
+check_tidy "on the AVR simulator" $boards/avr_simulator.c -- -Itests/mcu/firmware
+check_tidy "for AVR" $boards/avr.c -- --target=avr -mmcu=atmega2560 -isystem /usr/lib/avr/include "${bare[@]}"
+check_tidy "for MSP430" $boards/msp430.c -- --target=msp430 "${bare[@]}"
+check_tidy "for Cortex-M" $boards/cortex_m*.c tests/mcu/firmware/empty.c -- --target=arm-none-eabi -mcpu=cortex-m3 "${bare[@]}"

@@ -84,10 +84,9 @@ static FA_NOINLINE void slice_keys(struct sliced_keys *sliced, const struct fa_r
     }
 }
 
-/* For a loop over the ways. A compiler that can count them copies the loop's body, and then tries
- * to keep a batch in registers that it does not have. */
-#define FOR_EACH_WAY(way, ways)                                                                    \
-    for (size_t way = first_way(); way < (ways); way++, leave_in_memory())
+/* A loop of `way` over the batches. A compiler that can count them copies the loop's body, and then
+ * tries to keep a batch in registers that it does not have. */
+#define FOR_EACH_WAY(ways) for (size_t way = first_way(); way < (ways); way++, leave_in_memory())
 
 FA_INLINE size_t first_way(void)
 {
@@ -223,9 +222,9 @@ ROUNDS_LINKAGE void middle_rounds(struct batch *batches, size_t ways,
 {
     FA_NO_UNROLL
     for (; layer < rounds - 1; layer += 2) {
-        FOR_EACH_WAY (way, ways)
+        FOR_EACH_WAY (ways)
             sliced_round(batches + way, EVEN, keys, layer, DIFFUSE);
-        FOR_EACH_WAY (way, ways)
+        FOR_EACH_WAY (ways)
             sliced_round(batches + way, ODD, keys, layer + 1, DIFFUSE);
     }
 }

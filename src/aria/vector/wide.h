@@ -119,7 +119,7 @@ FA_INLINE void end_batch(enum mode mode, const struct job *job, struct batch *ba
 {
     const size_t rounds = job->keys->rounds;
     last_round(batch, job->sliced, rounds);
-    const vec key = vec_lane(job->keys->key[rounds]);
+    const vec key = SBOX_ADDS_KEY ? vec_splat32(0) : vec_lane(job->keys->key[rounds]);
     vec x[4];
     FA_UNROLL
     for (unsigned n = 0; n < 16; n++) {
@@ -129,8 +129,8 @@ FA_INLINE void end_batch(enum mode mode, const struct job *job, struct batch *ba
             second_pass(x, batch, EVEN, i / 4);
         vec y = x[i % 4];
         if (mode == ECB)
-            y = SBOX_ADDS_KEY ? y : vec_xor(y, key);
-        else if (SBOX_ADDS_KEY)
+            y = vec_xor(y, key);
+        else if (SBOX_ADDS_KEY) /* a three-input XOR would not drop the zero */
             y = vec_xor(y, added_after(mode, job, way, in, i));
         else
             y = vec_xor3(y, added_after(mode, job, way, in, i), key);
@@ -157,17 +157,17 @@ FA_INLINE void run_batches(enum mode mode, const struct job *shared, uint8_t *ou
     struct batch batches[ARIA_WAYS];
     while (count > 0) {
         const size_t ways = ARIA_WAYS == 1 ? 1 : fa_min(count, ARIA_WAYS);
-        FOR_EACH_WAY (way, ways) {
+        FOR_EACH_WAY (ways) {
             if (past_l1 && count > AHEAD + way)
                 prefetch_batch(out + (AHEAD + way) * BATCH_BYTES, in + (AHEAD + way) * BATCH_BYTES);
             begin_batch(mode, &job, batches + way, way, in + way * BATCH_BYTES);
         }
         if (mode == CTR) {
-            FOR_EACH_WAY (way, ways)
+            FOR_EACH_WAY (ways)
                 sliced_round(batches + way, ODD, job.sliced, 2, DIFFUSE);
         }
         middle_rounds(batches, ways, job.sliced, mode == CTR ? 3 : 1, job.keys->rounds);
-        FOR_EACH_WAY (way, ways)
+        FOR_EACH_WAY (ways)
             end_batch(mode, &job, batches + way, way, out + way * BATCH_BYTES,
                       in + way * BATCH_BYTES);
         in += ways * BATCH_BYTES;
