@@ -2,8 +2,6 @@
 
 #include <fastaria/engine.h>
 
-#include <openssl/err.h>
-
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -46,10 +44,4 @@ int fa_fail_io(int cause, const char *format, ...)
     va_end(arguments);
     errno = cause;
     return FASTARIA_ERR_IO;
-}
-
-int fa_fail_no_random(void)
-{
-    ERR_clear_error();
-    return fa_fail_io(EIO, "the system gave no random numbers");
 }

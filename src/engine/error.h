@@ -13,9 +13,6 @@ int fa_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 
 /* The same for FASTARIA_ERR_IO, which always comes with its `cause` in errno. */
 int fa_fail_io(int cause, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* For when libcrypto's generator has failed. */
-int fa_fail_no_random(void);
-
 /* Passes on a result of libfastaria, recording its description if it is a failure. */
 static inline int fa_pass_on(int code)
 {

@@ -1,6 +1,7 @@
 /* Sealed values: GCM batches with the version as their label, and the nonce in front. */
 #include "engine/batch.h"
 #include "engine/error.h"
+#include "formats/random.h"
 #include "modes/check.h"
 
 #include <fastaria/value.h>

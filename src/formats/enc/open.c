@@ -3,6 +3,7 @@
 #include "engine/error.h"
 #include "formats/enc/private.h"
 #include "formats/options.h"
+#include "formats/random.h"
 
 #include <openssl/rand.h>
 

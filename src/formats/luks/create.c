@@ -5,6 +5,7 @@
 #include "formats/luks/cryptsetup.h"
 #include "formats/luks/layout.h"
 #include "formats/options.h"
+#include "formats/random.h"
 
 #include <fastaria/luks.h>
 

@@ -1,4 +1,5 @@
 #include "engine/error.h"
+#include "formats/random.h"
 #include "formats/sealed/sealed.h"
 
 #include <openssl/core_names.h>
