@@ -75,12 +75,6 @@ inline int __clz(unsigned x)
     return x ? __builtin_clz(x) : 32;
 }
 
-/* Threads run one at a time, so each votes alone. */
-inline bool __all_sync(unsigned, bool condition)
-{
-    return condition;
-}
-
 using std::min;
 
 struct alignas(16) uint4 {

@@ -17,11 +17,10 @@
     for (u32 item = THREAD / FA_WARP * GROUPS + GROUP; item < (count);                             \
          item += THREADS / FA_WARP * GROUPS)
 
-#define FIRST_THREAD_ITEM ((THREAD / FA_WARP * GROUPS + GROUP) * FA_WARP + LANE)
-
 #define FOR_EACH_THREAD_ITEM(item, count)                                                          \
     NO_UNROLL                                                                                      \
-    for (u32 item = FIRST_THREAD_ITEM; item < (count); item += THREADS * GROUPS)
+    for (u32 item = (THREAD / FA_WARP * GROUPS + GROUP) * FA_WARP + LANE; item < (count);          \
+         item += THREADS * GROUPS)
 
 #define FOR_EACH_WORD(i)                                                                           \
     UNROLL                                                                                         \

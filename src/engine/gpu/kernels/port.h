@@ -24,7 +24,6 @@ typedef ulong u64;
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 
 #define leading_zeros clz
-#define ALL_LANES(condition) (condition)
 
 /* Byte i of the result is the byte of b:a that nibble i of `selector` names. */
 INLINE u32 permute(u32 a, u32 b, u32 selector)
@@ -80,10 +79,6 @@ typedef unsigned long long u64;
 #define funnel __funnelshift_l
 #define leading_zeros __clz
 
-/* A branch on this is the same in a whole warp, and so constants can stay in uniform registers. In
- * OpenCL each lane decides alone: what is guarded must be right either way. */
-#define ALL_LANES(condition) __all_sync(0xffffffff, condition)
-
 extern __shared__ u32 shared[];
 
 typedef u32 tables;
@@ -105,17 +100,6 @@ INLINE const u8 *table_row(tables own, u32 x, int lane)
 }
 
 #endif
-
-/* One instruction, which the optimiser may not regroup with its neighbours. */
-INLINE u32 xor3(u32 a, u32 b, u32 c)
-{
-#if defined(__CUDA_ARCH__) && !defined(__OPENCL_VERSION__)
-    asm("lop3.b32 %0, %0, %1, %2, 0x96;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
-#else
-    return a ^ b ^ c;
-#endif
-}
 
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")

@@ -10,35 +10,11 @@ INLINE u32 deposit(u32 word, u32 places, u64 *n)
     return word;
 }
 
-/* diffuse(substitute()) for the wide layout, where no round key waits to fill the spare inputs of
- * the look-ups' sums. Merging them with the first mixing of words saves two XORs. */
-INLINE block keyless_round(tables own, block x, int flip)
-{
-    u32 most[4];
-    u32 rest[4];
-    FOR_EACH_WORD (i) {
-        most[i] = xor3(look_up(own, 0, x.w[i], flip), look_up(own, 1, x.w[i], 1 ^ flip),
-                       look_up(own, 2, x.w[i], 2 ^ flip));
-        rest[i] = look_up(own, 3, x.w[i], 3 ^ flip);
-    }
-    const u32 word0 = most[0] ^ rest[0];
-    const u32 words02 = xor3(word0, most[2], rest[2]);
-    x.w[0] = xor3(words02, most[1], rest[1]);
-    x.w[1] = xor3(words02, most[3], rest[3]);
-    x.w[2] = xor3(word0, x.w[0], x.w[1]);
-    x.w[3] = x.w[2] ^ words02;
-    FOR_EACH_WORD (i)
-        x.w[i] = flip_lanes(x.w[i], i ^ flip);
-    return make_block(xor3(x.w[0], x.w[1], x.w[2]), xor3(x.w[0], x.w[2], x.w[3]),
-                      xor3(x.w[0], x.w[1], x.w[3]), xor3(x.w[1], x.w[2], x.w[3]));
-}
-
 INLINE block search_round(tables own, const block w[4], block x, int round)
 {
     const int flip = (round % 2 ? ODD : EVEN) ^ BIG;
-    x = WIDE ? keyless_round(own, x, flip)
-             : diffuse(substitute(own, ZERO_BLOCK, x, flip, ALL_BYTES), flip);
-    return add(x, aria_round_key(w, round));
+    return add(diffuse(substitute(own, ZERO_BLOCK, x, flip, ALL_BYTES), flip),
+               aria_round_key(w, round));
 }
 
 /* The S-box of byte n, in the low lane. */
@@ -59,8 +35,8 @@ INLINE bool ends_in(tables own, const block w[4], block x, int rounds, block cip
 #undef S
     const block y = add(make_block(byte0 << 24, byte5 << 16, 0, 0), aria_round_key(w, rounds - 1));
     const block wanted = add(ciphertext, aria_round_key(w, rounds));
-    if (ALL_LANES(permute(substitute_byte(own, y, 0, EVEN), substitute_byte(own, y, 5, EVEN),
-                          0x4040) != permute(wanted.w[0], wanted.w[1], 0x6363)))
+    if (permute(substitute_byte(own, y, 0, EVEN), substitute_byte(own, y, 5, EVEN), 0x4040) !=
+        permute(wanted.w[0], wanted.w[1], 0x6363))
         return false;
 
     x = add(substitute_last(own, search_round(own, w, x, rounds - 1), EVEN ^ BIG), wanted);
@@ -120,8 +96,7 @@ INLINE void search(const struct fa_search_params *p, GLOBAL u8 *hit, SHARED u32 
     };
     const int steady[3] = {~changing[0], ~changing[1], ~changing[2]};
 
-    NO_UNROLL
-    for (u32 run = FIRST_THREAD_ITEM; !ALL_LANES(run >= p->runs); run += THREADS * GROUPS) {
+    FOR_EACH_THREAD_ITEM (run, p->runs) {
         u64 number = ((u64)p->first_run[1] << 32 | p->first_run[0]) + run;
         block key[2] = {ZERO_BLOCK, ZERO_BLOCK};
         UNROLL
@@ -136,7 +111,7 @@ INLINE void search(const struct fa_search_params *p, GLOBAL u8 *hit, SHARED u32 
         NO_UNROLL
         for (u32 step = 1; step <= 1 << FA_RUN_BITS; step++) {
             schedule(own, w, key, constants, sums, changing, false);
-            if (is_hit(own, p, w, rounds) && run < p->runs)
+            if (is_hit(own, p, w, rounds))
                 *(GLOBAL u32 *)hit = run + 1;
             if (key_len) {
                 key[(key_len - 1) / 16].w[(key_len - 1) / 4 % 4]++;
