@@ -45,8 +45,6 @@ static void match_features(unsigned (*control)(int, ...))
     } features[] = {
         {"intel-avx512", strstr(backend, "avx512")},
         {"intel-avx2", wide},
-        {"intel-avx", strstr(backend, "avx")},
-        {"intel-aesni", strstr(backend, "avx")},
         {"intel-gfni", gfni},
         {"intel-vaes-vpclmul", wide && (gfni || strstr(backend, "vaes"))},
     };
@@ -99,7 +97,8 @@ static void close_subject(struct bench_subject *subject)
     lib.close(((struct subject *)subject)->handle);
 }
 
-/* Only ECB, CTR and XTS: they are assembly from end to end, so fair however it was compiled. */
+/* Only ECB, CTR and XTS, and only beside a vector back end: libgcrypt then runs assembly from end
+ * to end, which is fair however its C was compiled. */
 struct bench_subject *bench_gcrypt(struct bench_work work)
 {
     static const int ciphers[] = {ARIA128, AES128, CAMELLIA128};
@@ -107,7 +106,8 @@ struct bench_subject *bench_gcrypt(struct bench_work work)
                      : work.operation == BENCH_CTR ? MODE_CTR
                      : work.operation == BENCH_XTS ? MODE_XTS
                                                    : 0;
-    if (!lib.version || !mode)
+    const char *backend = fastaria_backend_current();
+    if (!lib.version || !mode || strcmp(backend, "portable") == 0 || strcmp(backend, "table") == 0)
         return NULL;
 
     char name[48];
