@@ -66,9 +66,22 @@ FA_INLINE vec vec_lane(const void *p)
     return VEC_FROM_LANE(_mm_loadu_si128(p));
 }
 
+/* As a float, since gcc otherwise follows the load with a shuffle at this width. */
+FA_INLINE __m128i lane_splat32(uint32_t word)
+{
+    float bits;
+    fa_copy(&bits, &word, sizeof bits);
+    return __builtin_constant_p(word) ? _mm_set1_epi32((int)word)
+                                      : _mm_castps_si128(_mm_set1_ps(bits));
+}
+
 FA_INLINE vec vec_splat32(uint32_t word)
 {
+#if VEC_BYTES == 16
+    return lane_splat32(word);
+#else
     return VEC_OP(set1_epi32)((int)word);
+#endif
 }
 
 FA_INLINE vec vec_splat64(uint64_t word)

@@ -36,7 +36,7 @@ FA_INLINE vec map_bytes(const uint8_t map[2][64], vec x)
 FA_INLINE void aes_sbox_to(vec *out, bool inverse, vec x, uint32_t key)
 {
 #if defined(ARIA_AES_BY_HALVES) || defined(ARIA_AES_IN_MEMORY)
-    const __m128i keys = _mm_set1_epi32((int)key);
+    const __m128i keys = lane_splat32(key);
 #define ONE_LANE(lane)                                                                             \
     (inverse ? _mm_aesdeclast_si128(lane, keys) : _mm_aesenclast_si128(lane, keys))
 #endif
