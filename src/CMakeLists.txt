@@ -31,7 +31,7 @@ set(host_needs OpenMP::OpenMP_C OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS
 file(GLOB host_sources CONFIGURE_DEPENDS engine/*.c formats/*.c formats/*/*.c)
 add_library(fastaria_host_objects OBJECT ${host_sources})
 target_link_libraries(fastaria_host_objects PRIVATE ${host_needs})
-include(engine/gpu/Gpu.cmake OPTIONAL)
+include(engine/gpu/Gpu.cmake)
 
 fastaria_library(fastaria-host fastaria_host fastaria_host_objects)
 target_link_libraries(fastaria_host PUBLIC fastaria PRIVATE ${host_needs})

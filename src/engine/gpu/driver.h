@@ -90,8 +90,8 @@ int fa_cuda_check_pointer(const void *pointer, size_t len);
 enum fa_cuda_mark { FA_CUDA_MARK_MASKS, FA_CUDA_MARK_CALLER, FA_CUDA_MARKS };
 
 /* A stream that follows a mark waits for the work that was queued before it was last set. */
-int fa_cuda_set_mark(void *context, enum fa_cuda_mark mark, void *stream);
-int fa_cuda_follow_mark(void *context, enum fa_cuda_mark mark, void *stream);
+int fa_cuda_set_mark(void *opened, enum fa_cuda_mark mark, void *stream);
+int fa_cuda_follow_mark(void *opened, enum fa_cuda_mark mark, void *stream);
 
 int fa_cuda_wait_for_all(void);
 
