@@ -28,7 +28,7 @@ $(OUT)/core-tests: LINK_FLAGS = -Wl,--wrap=fa_backend_at
 $(OUT)/core-secrets: $(call objects,tests/core/secrets.c)
 $(OUT)/core-rows: $(call objects,tests/core/emulated/rows.c)
 $(OUT)/core-rows: LINK_FLAGS = -rdynamic
-$(OUT)/engine-tests: $(call objects,$(wildcard tests/engine/*.c src/engine/*.c) src/formats/value.c)
+$(OUT)/engine-tests: $(call objects,$(wildcard tests/engine/*.c src/engine/*.c src/engine/gpu/*.c) src/formats/value.c)
 $(OUT)/engine-tests: LINK_FLAGS = -Wl,--wrap=fastaria_ecb_encrypt -lcrypto
 
 # The kernels that ISAS leaves out become null pointers in the table of back ends.
