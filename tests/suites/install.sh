@@ -107,6 +107,14 @@ needs_little() {
         ! readelf -d "$library" | grep NEEDED | grep -vE '\[(libc|ld-linux\S*)\.so'
 }
 
+leaves_out_the_host() {
+    cmake -S . -B "$scratch/$1" -G Ninja "-DCMAKE_DISABLE_FIND_PACKAGE_$1=ON" >"$scratch/$1.log" &&
+        grep 'Leaving out all but libfastaria' "$scratch/$1.log" &&
+        ninja -C "$scratch/$1" -t query fastaria && ! ninja -C "$scratch/$1" -t query fastaria_host
+}
+
+check "without OpenMP, only libfastaria is built" leaves_out_the_host OpenMP
+check "without OpenSSL, only libfastaria is built" leaves_out_the_host OpenSSL
 check "the layout" has_layout
 check "it runs from another prefix" is_relocatable
 check "the example, by pkg-config" by_pkg_config
