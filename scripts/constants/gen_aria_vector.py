@@ -89,6 +89,51 @@ def key_differences() -> list[list[int]]:
     return shuffles
 
 
+def by_row(n: int) -> list[int]:
+    """The bytes that vector n of a quad holds, in the order of their rows."""
+    return [byte for row in grid() for byte in row if byte % 4 == n]
+
+
+def quad_arrays() -> str:
+    """The parts of quads.h that both kinds of S-box share."""
+    square = grid()
+    # At each column, output vector n takes input vector source[n] ^ swaps[column].
+    takes = [{square[c][r] % 4: square[r][c] % 4 for r in range(4)} for c in range(4)]
+    swaps = [taken[0] for taken in takes]
+    source = [takes[0][n] ^ swaps[0] for n in range(4)]
+    assert all(takes[c][n] == source[n] ^ swaps[c] for c in range(4) for n in range(4))
+    words = [sum((swap >> bit & 1) << c for c, swap in enumerate(swaps)) for bit in (0, 1)]
+    spread = [[byte for byte in by_row(n) for _ in range(4)] for n in range(4)]
+    return "\n".join(
+        [
+            "/* Sorts a block's bytes by their vector in a quad, and then by row. */",
+            in_every_lane("quad_order", [byte for n in range(4) for byte in by_row(n)]),
+            "/* Each vector's bytes of a key, once for each of four blocks. */",
+            in_every_lane("quad_key", spread),
+            "/* Vectors 1 apart swap these words, then vectors 2 apart; then they are renamed. */",
+            f"#define QUAD_SWAP_1 0x{words[0]:x}\n#define QUAD_SWAP_2 0x{words[1]:x}",
+            array("quad_source", source),
+        ]
+    )
+
+
+def quad_shuffles(where: Sequence[int]) -> str:
+    """The shuffles that follow a quad's S-boxes, which have moved byte i to where[i]."""
+    square = grid()
+    columns, words = [], []
+    for n in range(4):
+        by_column = [r for c in range(4) for r in range(4) if square[r][c] % 4 == n]
+        by_word = [by_row(n).index(4 * word + n) for word in range(4)]
+        columns.append([where[4 * r + block] for r in by_column for block in range(4)])
+        words.append([where[4 * r + block] for block in range(4) for r in by_word])
+    return (
+        "/* These order a vector of a quad by column, */\n"
+        + in_every_lane("quad_by_column", columns)
+        + "\n/* and these by block. */\n"
+        + in_every_lane("quad_by_block", words)
+    )
+
+
 def pick_arrays(shifted: bool) -> str:
     return (
         "/* [4 * even + kind]: these carry one kind of S-box's outputs through the diffusion, */\n"
@@ -113,6 +158,7 @@ def common() -> str:
             in_every_lane("reverse_bytes", IDENTITY[::-1]),
             "/* Repeats each byte of a block four times. */",
             array("byte_to_word", [i // 4 for i in range(64)]),
+            quad_arrays(),
         ]
     )
 
@@ -133,6 +179,7 @@ def aes() -> str:
             in_every_lane("shift_rows_twice", [SHIFT_ROWS[i] for i in SHIFT_ROWS]),
             in_every_lane("unshift_rows", UNSHIFT_ROWS),
             pick_arrays(shifted=True),
+            quad_shuffles(UNSHIFT_ROWS),
         ]
     )
 
@@ -151,7 +198,7 @@ def gfni() -> str:
     lines.append(f"#define IDENTITY_MATRIX 0x{gfni_matrix(range(256)):016x}ULL\n")
     lines.append("/* Added to a round key, these give the form that diffuse_column takes. */")
     lines.append(in_every_lane("key_differences", key_differences()))
-    return "\n".join([*lines, pick_arrays(shifted=False)])
+    return "\n".join([*lines, pick_arrays(shifted=False), quad_shuffles(IDENTITY)])
 
 
 def files() -> dict[str, str]:

@@ -18,6 +18,7 @@
  *   vec_low_nibbles, vec_high_nibbles
  *   vec_shuffle(table, index)  an index is 0 to 15, or 0x80 for zero
  *   vec_zip_low, vec_zip_high  interleave the bytes of the lanes' low or high halves
+ *   vec_blend32(a, b, words)   b's word where that bit of the constant `words` is set, else a's
  *   vec_aes_enc_last, vec_aes_dec_last   as AES-NI defines them
  *   vec_aes_enc, vec_aes_dec   the same, but with the key added first if VEC_AES_KEY_FIRST
  *   vec_clmul(a, b, halves)    as PCLMULQDQ defines it
@@ -34,6 +35,17 @@
 #else
 #include "base/vec_x86.h"
 #endif
+
+/* Byte 4n + i of x[b] becomes byte 4i + b of x[n]. */
+FA_INLINE void vec_zip_four(vec x[4])
+{
+    const vec low[2] = {vec_zip_low(x[0], x[2]), vec_zip_low(x[1], x[3])};
+    const vec high[2] = {vec_zip_high(x[0], x[2]), vec_zip_high(x[1], x[3])};
+    x[0] = vec_zip_low(low[0], low[1]);
+    x[1] = vec_zip_high(low[0], low[1]);
+    x[2] = vec_zip_low(high[0], high[1]);
+    x[3] = vec_zip_high(high[0], high[1]);
+}
 
 /* Zeroes `len` bytes, a multiple of VEC_BYTES, faster than a call to memset would. */
 FA_INLINE void vec_wipe(void *secret, size_t len)

@@ -82,6 +82,12 @@ FA_INLINE vec vec_swap_halves(vec x)
     return vextq_u8(x, x, 8);
 }
 
+FA_INLINE vec vec_blend32(vec a, vec b, uint32_t words)
+{
+    const uint32x4_t bits = {1, 2, 4, 8};
+    return vbslq_u8((vec)((bits & words) != 0), b, a);
+}
+
 FA_INLINE vec vec_low_nibbles(vec x)
 {
     return x & 15;

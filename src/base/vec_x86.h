@@ -15,17 +15,21 @@ typedef __m128i vec;
 #define vec_shl_bytes _mm_slli_si128
 #define vec_shr_bytes _mm_srli_si128
 #define vec_clmul _mm_clmulepi64_si128
+#define vec_blend32(a, b, words)                                                                   \
+    _mm_castps_si128(_mm_blend_ps(_mm_castsi128_ps(a), _mm_castsi128_ps(b), words))
 #define VEC_AES(name) _mm_##name##_si128
 #elif VEC_BYTES == 32
 typedef __m256i vec;
 #define VEC_OP(name) _mm256_##name
 #define VEC_WHOLE(name) _mm256_##name##_si256
 #define VEC_FROM_LANE _mm256_broadcastsi128_si256
+#define vec_blend32(a, b, words) _mm256_blend_epi32(a, b, (words) * 0x11)
 #elif VEC_BYTES == 64
 typedef __m512i vec;
 #define VEC_OP(name) _mm512_##name
 #define VEC_WHOLE(name) _mm512_##name##_si512
 #define VEC_FROM_LANE _mm512_broadcast_i32x4
+#define vec_blend32(a, b, words) _mm512_mask_blend_epi32((words) * 0x1111, a, b)
 #endif
 
 #if VEC_BYTES > 16

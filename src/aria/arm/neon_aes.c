@@ -2,7 +2,6 @@
 #define ARIA_ISA neon_aes
 #define VEC_BYTES 16
 #define VEC_CLMUL
-#define ARIA_FEW 5
 
 #include "aria/vector/serial.h"
 #include "aria/vector/wide.h"

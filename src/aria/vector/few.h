@@ -1,13 +1,12 @@
-/* The wide kernel's modes with one block a lane, for the ARIA_FEW blocks or fewer that are not
- * worth slicing. */
+/* The wide kernel's modes on half a batch or less, which is not worth slicing. */
 #ifndef FA_ARIA_VECTOR_FEW_H
 #define FA_ARIA_VECTOR_FEW_H
 
 #include "aria/vector/lanes.h"
+#include "aria/vector/quads.h"
 #include "base/vec_xts.h"
 
-#define FEW_VECTORS (ARIA_FEW / VEC_LANES)
-_Static_assert(ARIA_FEW % VEC_LANES == 0, "whole vectors");
+#define FEW_VECTORS 8
 
 FA_INLINE size_t vectors_for(size_t blocks)
 {
@@ -27,14 +26,18 @@ FA_INLINE void store_vector(uint8_t *out, size_t i, size_t blocks, vec x)
 
 static FA_NOINLINE void crypt_vectors(const struct fa_round_keys *keys, vec *x, size_t count)
 {
-    for (; count >= 4; x += 4, count -= 4)
-        lanes_crypt(keys, x, 4);
-    if (count == 3)
-        lanes_crypt(keys, x, 3);
-    else if (count == 2)
-        lanes_crypt(keys, x, 2);
-    else if (count == 1)
+    if (count == 1) {
         lanes_crypt(keys, x, 1);
+    } else if (count == 2) {
+        lanes_crypt(keys, x, 2);
+    } else {
+        for (size_t i = count; i % 4 != 0; i++)
+            x[i] = vec_splat32(0);
+        if (count <= 4)
+            quads_crypt(keys, x, 1);
+        else
+            quads_crypt(keys, x, 2);
+    }
 }
 
 VEC_DEFINE_STACK_WIPE(wipe_few, 16 * VEC_BYTES)

@@ -25,10 +25,10 @@ FA_INLINE void lanes_rounds(const struct fa_round_keys *keys, vec *x, unsigned c
     }
 }
 
-/* The whole cipher on `count` vectors, a constant up to 4, whose rounds then overlap. */
+/* The whole cipher on `count` vectors, a constant up to 2, whose rounds then overlap. */
 FA_INLINE void lanes_crypt(const struct fa_round_keys *keys, vec *vectors, unsigned count)
 {
-    vec x[4];
+    vec x[2];
     FA_UNROLL
     for (unsigned i = 0; i < count; i++)
         x[i] = vec_xor(vectors[i], vec_lane(keys->key[0]));

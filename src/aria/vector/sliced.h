@@ -230,23 +230,13 @@ ROUNDS_LINKAGE void middle_rounds(struct batch *batches, size_t ways,
 }
 
 /* Blocks become slices, and slices blocks, by transposing 16 by 16 bytes in each lane. Byte j of
- * lane l then belongs to block j * VEC_LANES + l. It takes two passes of this step: first on
- * vectors i, i + 4, i + 8 and i + 12, then on vectors 4i to 4i + 3. Both work in the batch's own
- * cells. */
-FA_INLINE void zip_four(vec x[4])
-{
-    const vec low[2] = {vec_zip_low(x[0], x[2]), vec_zip_low(x[1], x[3])};
-    const vec high[2] = {vec_zip_high(x[0], x[2]), vec_zip_high(x[1], x[3])};
-    x[0] = vec_zip_low(low[0], low[1]);
-    x[1] = vec_zip_high(low[0], low[1]);
-    x[2] = vec_zip_low(high[0], high[1]);
-    x[3] = vec_zip_high(high[0], high[1]);
-}
+ * lane l then belongs to block j * VEC_LANES + l. It takes two passes of vec_zip_four, and both
+ * work in the batch's own cells. */
 
 /* The first pass, on `x`, which holds vectors i, i + 4, i + 8 and i + 12. */
 FA_INLINE void first_pass(struct batch *batch, enum parity parity, unsigned i, vec x[4])
 {
-    zip_four(x);
+    vec_zip_four(x);
     FA_UNROLL
     for (unsigned k = 0; k < 4; k++)
         *cell_of(batch, i + 4 * k, parity) = x[k];
@@ -259,7 +249,7 @@ FA_INLINE void second_pass(vec x[4], struct batch *batch, enum parity parity, un
     FA_UNROLL
     for (unsigned k = 0; k < 4; k++)
         x[k] = *cell_of(batch, 4 * i + k, parity);
-    zip_four(x);
+    vec_zip_four(x);
 }
 
 /* Follows the first pass over blocks to which the first key has been added. */

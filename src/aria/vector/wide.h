@@ -1,7 +1,7 @@
 /* The body of fa_aria_wide_<ARIA_ISA>: ECB, CTR, CBC decryption and XTS around the sliced rounds.
  *
- * Whole batches go straight from buffer to buffer. Of what is left, up to ARIA_FEW blocks go to
- * ARIA_NARROWER, or one to a lane if there is none; more are padded to a batch on the stack.
+ * Whole batches go straight from buffer to buffer. Of what is left, up to half a batch goes to
+ * ARIA_NARROWER, or to few.h if there is none; more is padded to a batch on the stack.
  */
 #ifndef FA_ARIA_VECTOR_WIDE_H
 #define FA_ARIA_VECTOR_WIDE_H
@@ -227,7 +227,7 @@ static FA_NOINLINE void run_sliced(batches_fn *batches, struct job job, uint8_t 
 /* How many blocks of a call are sliced. */
 FA_INLINE size_t sliced_share(size_t blocks)
 {
-    return blocks % BATCH_BLOCKS > ARIA_FEW ? blocks : blocks - blocks % BATCH_BLOCKS;
+    return blocks % BATCH_BLOCKS > BATCH_BLOCKS / 2 ? blocks : blocks - blocks % BATCH_BLOCKS;
 }
 
 static void wide_ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
@@ -277,7 +277,7 @@ static void wide_cbc_decrypt(const struct fa_round_keys *keys, uint8_t iv[16], u
 static void wide_xts(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
                      size_t unit_blocks, uint8_t *out, const uint8_t *in)
 {
-    _Static_assert(ARIA_FEW <= FA_XTS_UNIT_GRAIN, "what is left lies within one unit");
+    _Static_assert(BATCH_BLOCKS / 2 <= FA_XTS_UNIT_GRAIN, "what is left lies within one unit");
     const size_t blocks = units * unit_blocks;
     const size_t n = sliced_share(blocks);
     if (n == 0) {

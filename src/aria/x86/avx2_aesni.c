@@ -3,7 +3,6 @@
 #define VEC_BYTES 32
 #define ARIA_AES_BY_HALVES
 #define ARIA_WAYS 2
-#define ARIA_FEW 16
 #define ARIA_NARROWER fa_aria_wide_avx_aesni
 
 #include "aria/vector/wide.h"

@@ -3,6 +3,5 @@
 #define VEC_BYTES 32
 #define ARIA_GFNI
 #define ARIA_WAYS 2
-#define ARIA_FEW 12
 
 #include "aria/vector/wide.h"

@@ -3,6 +3,5 @@
 #define VEC_BYTES 32
 #define ARIA_WAYS 2
 #define VEC_CLMUL
-#define ARIA_FEW 12
 
 #include "aria/vector/wide.h"

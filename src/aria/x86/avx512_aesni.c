@@ -4,7 +4,6 @@
 #define VEC_AVX512
 #define ARIA_AES_IN_MEMORY
 #define ARIA_WAYS (__STDC_HOSTED__ ? 2 : 1) /* two overflow a frame in Linux */
-#define ARIA_FEW 32
 #define ARIA_NARROWER fa_aria_wide_avx512vl_aesni
 
 #include "aria/vector/wide.h"

@@ -3,6 +3,5 @@
 #define VEC_BYTES 64
 #define VEC_AVX512
 #define ARIA_GFNI
-#define ARIA_FEW 16
 
 #include "aria/vector/wide.h"

@@ -3,7 +3,6 @@
 #define VEC_BYTES 16
 #define VEC_AVX512
 #define VEC_CLMUL
-#define ARIA_FEW 8
 
 #include "aria/vector/serial.h"
 #include "aria/vector/wide.h"

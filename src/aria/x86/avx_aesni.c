@@ -3,7 +3,6 @@
 #define VEC_BYTES 16
 #define ARIA_WAYS 2
 #define VEC_CLMUL
-#define ARIA_FEW 8
 
 #include "aria/vector/serial.h"
 #include "aria/vector/wide.h"

@@ -3,7 +3,6 @@
 #define VEC_BYTES 16
 #define ARIA_GFNI
 #define ARIA_WAYS 2
-#define ARIA_FEW 8
 
 #include "aria/vector/serial.h"
 #include "aria/vector/wide.h"
