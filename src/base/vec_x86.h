@@ -39,7 +39,6 @@ typedef __m512i vec;
 #define VEC_AES(name) VEC_OP(name##_epi128)
 #endif
 
-#define vec_xor VEC_WHOLE(xor)
 #define vec_and VEC_WHOLE(and)
 #define vec_or VEC_WHOLE(or)
 #define vec_add8 VEC_OP(add_epi8)
@@ -95,6 +94,12 @@ FA_INLINE vec vec_splat64(uint64_t word)
 #else
     return VEC_OP(set1_epi64x)((long long)word);
 #endif
+}
+
+/* AVX-512's intrinsic changes the type of the elements, for which gcc makes copies. */
+FA_INLINE vec vec_xor(vec a, vec b)
+{
+    return a ^ b;
 }
 
 FA_INLINE vec vec_xor3(vec a, vec b, vec c)

@@ -8,8 +8,9 @@
  *   moves the blocks by one ShiftRows (SBOX_DRIFTS). Four layers bring them back.
  *
  * Without VAES, a wide register takes one AES instruction a lane. ARIA_AES_BY_HALVES extracts and
- * inserts the lanes. ARIA_AES_IN_MEMORY works on them where they are stored, which spares the
- * shuffle port, but the result is slow to load whole until those stores have retired.
+ * inserts the lanes. ARIA_AES_IN_MEMORY joins them by storing them side by side, and reads the
+ * upper two from memory too, which balances the shuffle port against the stores. Its result is slow
+ * to load whole until those stores have retired.
  */
 #ifndef FA_ARIA_VECTOR_SBOX_AES_H
 #define FA_ARIA_VECTOR_SBOX_AES_H
@@ -45,12 +46,12 @@ FA_INLINE void aes_sbox_to(vec *out, bool inverse, vec x, uint32_t key)
                             ONE_LANE(_mm256_castsi256_si128(x)));
 #elif defined(ARIA_AES_IN_MEMORY)
     __m128i *lanes = (__m128i *)out;
-    *out = x;
+    _mm256_store_si256((__m256i *)&lanes[2], _mm512_extracti64x4_epi64(x, 1));
     vec_pin_in_memory(out);
     lanes[0] = ONE_LANE(_mm512_castsi512_si128(x));
-    FA_UNROLL
-    for (unsigned i = 1; i < VEC_LANES; i++)
-        lanes[i] = ONE_LANE(lanes[i]);
+    lanes[1] = ONE_LANE(_mm256_extracti128_si256(_mm512_castsi512_si256(x), 1));
+    lanes[2] = ONE_LANE(lanes[2]);
+    lanes[3] = ONE_LANE(lanes[3]);
     vec_pin_in_memory(out);
 #else
     *out = inverse ? vec_aes_dec_last(x, vec_splat32(key)) : vec_aes_enc_last(x, vec_splat32(key));

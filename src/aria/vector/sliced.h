@@ -113,11 +113,11 @@ FA_INLINE vec *cell_of(struct batch *batch, unsigned byte, enum parity parity)
     return parity == ODD ? &batch->cells[row][column] : &batch->cells[column][row];
 }
 
-/* The output of an S-box. */
+/* The output of an S-box. Without the pin, gcc loads the cell again for each use. */
 FA_INLINE vec output(struct batch *batch, unsigned byte, enum parity parity)
 {
     const vec x = *cell_of(batch, byte, parity);
-    return FINISH_LATE ? sbox_finish(kind_of(byte, parity), x) : x;
+    return FINISH_LATE ? sbox_finish(kind_of(byte, parity), vec_pin(x)) : x;
 }
 
 /* One S-box, as far as it goes before its result is put in a cell. Without the pin, gcc carries a
@@ -230,35 +230,45 @@ ROUNDS_LINKAGE void middle_rounds(struct batch *batches, size_t ways,
 }
 
 /* Blocks become slices, and slices blocks, by transposing 16 by 16 bytes in each lane. Byte j of
- * lane l then belongs to block j * VEC_LANES + l. It takes two passes of vec_zip_four, and both
- * work in the batch's own cells. */
+ * lane l then belongs to block j * VEC_LANES + l. It takes two passes of vec_zip_four.
+ *
+ * Between them the vectors lie in a batch that is `turning`. That is the batch itself or, where
+ * stores are scarce and registers are not, a spare one that the compiler never has to store. */
+#if FINISH_LATE
+#define TURNING(whole) (&(struct batch){0})
+#define leave_turning_in_memory() ((void)0)
+#else
+#define TURNING(whole) (whole)
+#define leave_turning_in_memory leave_in_memory
+#endif
 
 /* The first pass, on `x`, which holds vectors i, i + 4, i + 8 and i + 12. */
-FA_INLINE void first_pass(struct batch *batch, enum parity parity, unsigned i, vec x[4])
+FA_INLINE void first_pass(struct batch *turning, enum parity parity, unsigned i, vec x[4])
 {
     vec_zip_four(x);
     FA_UNROLL
     for (unsigned k = 0; k < 4; k++)
-        *cell_of(batch, i + 4 * k, parity) = x[k];
-    leave_in_memory();
+        *cell_of(turning, i + 4 * k, parity) = x[k];
+    leave_turning_in_memory();
 }
 
 /* The second pass, which gives vectors 4i to 4i + 3. */
-FA_INLINE void second_pass(vec x[4], struct batch *batch, enum parity parity, unsigned i)
+FA_INLINE void second_pass(vec x[4], struct batch *turning, enum parity parity, unsigned i)
 {
     FA_UNROLL
     for (unsigned k = 0; k < 4; k++)
-        x[k] = *cell_of(batch, 4 * i + k, parity);
+        x[k] = *cell_of(turning, 4 * i + k, parity);
     vec_zip_four(x);
 }
 
 /* Follows the first pass over blocks to which the first key has been added. */
-FA_INLINE void first_round(struct batch *batch, const struct sliced_keys *keys)
+FA_INLINE void first_round(struct batch *batch, struct batch *turning,
+                           const struct sliced_keys *keys)
 {
     FA_UNROLL
     for (unsigned i = 0; i < 4; i++) {
         vec x[4];
-        second_pass(x, batch, ODD, i);
+        second_pass(x, turning, ODD, i);
         FA_UNROLL
         for (unsigned k = 0; k < 4; k++)
             substitute(cell_of(batch, 4 * i + k, ODD), 4 * i + k, ODD, x[k], keys->word[0]);
@@ -270,7 +280,8 @@ FA_INLINE void first_round(struct batch *batch, const struct sliced_keys *keys)
 
 /* The last round, and the first pass back to blocks. They lack the last key unless SBOX_ADDS_KEY.
  */
-FA_INLINE void last_round(struct batch *batch, const struct sliced_keys *keys, size_t rounds)
+FA_INLINE void last_round(struct batch *batch, struct batch *turning,
+                          const struct sliced_keys *keys, size_t rounds)
 {
     sliced_round(batch, EVEN, keys, rounds - 1, STOP);
     leave_in_memory();
@@ -289,7 +300,7 @@ FA_INLINE void last_round(struct batch *batch, const struct sliced_keys *keys, s
         FA_UNROLL
         for (unsigned k = 0; k < 4; k++)
             x[k] = output(batch, i + 4 * k, EVEN);
-        first_pass(batch, EVEN, i, x);
+        first_pass(turning, EVEN, i, x);
     }
 }
 
