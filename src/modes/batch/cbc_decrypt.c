@@ -32,6 +32,7 @@ FA_INLINE int locate(const struct fa_rows *rows, size_t row, struct fa_span *tex
         return FA_ROW_IS_NULL;
     if (record.len <= rows->frame.front || record.len % FA_BLOCK != 0)
         return FASTARIA_ERR_LENGTH;
+    fa_prefetch_ahead(batch->records.data + record.start);
     *text = (struct fa_span){record.start + rows->frame.front, record.len - rows->frame.front};
     if (rows->frame.front > 0) {
         *iv = batch->records.data + record.start;

@@ -69,6 +69,8 @@ FA_INLINE size_t fill(struct lanes *lanes, size_t busy, const struct fa_rows *ro
             fa_copy(sink->next, batch->ivs.data + iv.start, FA_BLOCK);
             sink->next += FA_BLOCK;
         }
+        fa_prefetch_ahead(batch->records.data + record.start);
+        fa_prefetch_ahead(batch->ivs.data + iv.start);
         struct lane lane = {sink->next, record.start, (ptrdiff_t)record.len};
         stage_next(lanes->stage + busy * FA_BLOCK, &lane, batch->records.data,
                    batch->records.data_len, batch->ivs.data + iv.start);

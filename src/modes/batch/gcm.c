@@ -63,6 +63,7 @@ FA_INLINE int locate(const struct fa_rows *rows, bool seal, size_t row, struct r
         return FA_ROW_IS_NULL;
     record->text = fa_row(&batch->records, row);
     record->aad = fa_row(&batch->aad, row);
+    fa_prefetch_ahead(batch->records.data + record->text.start);
     if (!seal) {
         const size_t framing = rows->frame.front + rows->frame.tag;
         const uint8_t *front = batch->records.data + record->text.start;

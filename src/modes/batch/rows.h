@@ -19,6 +19,14 @@
 /* The status of a null row, until it is written. */
 #define FA_ROW_IS_NULL 1
 
+/* The passes touch memory in bursts, which the CPU's own prefetcher is slow to follow. So each row
+ * asks for what a later one will need. That may lie past the end, where a prefetch does nothing. */
+FA_INLINE void fa_prefetch_ahead(const uint8_t *bytes)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): C allows no pointer past the end */
+    __builtin_prefetch((const void *)((uintptr_t)bytes + 2048));
+}
+
 /* A chunk of which the first `len` bytes, or all, are 0xff and the rest 0. */
 FA_INLINE const uint8_t *fa_keep_first(size_t len)
 {
@@ -95,6 +103,7 @@ FA_INLINE void fa_sink_end_row(struct fa_sink *sink, int status)
             sink->status[sink->row] = (int8_t)status;
         sink->failed++;
     }
+    fa_prefetch_ahead(sink->next);
     fa_set_offset(sink->offsets, sink->layout, ++sink->row, (uint64_t)(sink->next - sink->data));
 }
 
