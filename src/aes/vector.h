@@ -143,11 +143,11 @@ FA_INLINE void next_masks(vec masks[WAYS])
 
 #endif
 
-FA_INLINE void xts_unit(const struct fa_round_keys *keys, const uint8_t first_mask[16],
-                        size_t blocks, uint8_t *out, const uint8_t *in, bool decrypt)
+FA_INLINE void xts_unit(const struct fa_round_keys *keys, vec first_masks, size_t blocks,
+                        uint8_t *out, const uint8_t *in, bool decrypt)
 {
     vec masks[WAYS];
-    masks[0] = vec_xts_first(first_mask);
+    masks[0] = first_masks;
     size_t done = 0;
     if (blocks >= BATCH) {
         fan_out(masks);
@@ -170,12 +170,17 @@ FA_INLINE void xts_unit(const struct fa_round_keys *keys, const uint8_t first_ma
 static FA_NOINLINE void xts(const struct fa_round_keys *keys, const uint8_t *masks, size_t units,
                             size_t unit_blocks, uint8_t *out, const uint8_t *in, bool decrypt)
 {
+    /* A unit's first masks are made during the one before, or its rounds would wait for them. */
+    vec next = vec_xts_first(masks);
     for (size_t unit = 0; unit < units; unit++) {
+        const vec first = next;
+        if (unit + 1 < units)
+            next = vec_xts_first(masks + (unit + 1) * FA_BLOCK);
         const size_t at = unit * unit_blocks * FA_BLOCK;
         if (decrypt)
-            xts_unit(keys, masks + unit * FA_BLOCK, unit_blocks, out + at, in + at, true);
+            xts_unit(keys, first, unit_blocks, out + at, in + at, true);
         else
-            xts_unit(keys, masks + unit * FA_BLOCK, unit_blocks, out + at, in + at, false);
+            xts_unit(keys, first, unit_blocks, out + at, in + at, false);
     }
 }
 
