@@ -9,5 +9,5 @@ if need_peers; then
     export FASTARIA_NEW_OPENSSL=$tools/peers/bin/openssl
 fi
 check "the C API of enc, eGovFrame and raw disks" test_legacy
-check_pytest "enc beside openssl enc" tests/cli/test_enc.py --basetemp "$scratch/py"
+check_pytest "enc beside openssl enc" tests/cli/test_enc{,_options}.py --basetemp "$scratch/py"
 check_pytest "eGovFrame" tests/cli/test_egov.py --basetemp "$scratch/py"
