@@ -232,6 +232,13 @@ fastaria_output *cli_open_output(const char *path, unsigned flags);
  * whichever is opened first. "-" is standard input. It stays open until the program ends. */
 fastaria_input *cli_open_needed(const char *path);
 
+/* NULL, "-", /dev/stdin or the like. */
+bool cli_is_standard_input(const char *path);
+
+/* Fails unless the program was started with `fd` open. By now its number may belong to the input,
+ * whose first line would then pass for a password. */
+void cli_check_inherited(int fd, const char *name);
+
 /* ---- This machine (info.c) ---- */
 
 const char *cli_cpu_name(void);

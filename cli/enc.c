@@ -212,8 +212,8 @@ static cli_secret get_password(const request *r, const cli_transfer *transfer, b
         .text = place(r, "k") > place(r, "kfile") ? value(r, "k") : NULL,
         .kfile = value(r, "kfile"),
         .source = value(r, "pass"),
+        .data_path = value(r, "in"),
         .confirm = confirm,
-        .data_is_stdin = !value(r, "in") || !strcmp(value(r, "in"), "-"),
     };
     if (place(r, "K") && !from.text && !from.kfile && !from.source)
         return (cli_secret){0};

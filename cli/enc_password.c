@@ -40,8 +40,9 @@ static cli_secret read_line(fastaria_input *source, size_t max, const char *comp
 static cli_secret from_file(const char *path, size_t max, const cli_enc_password_options *options,
                             const cli_transfer *transfer)
 {
-    const bool is_stdin = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
-    return read_line(is_stdin && options->data_is_stdin ? transfer->input : cli_open_needed(path),
+    const bool is_stdin = cli_is_standard_input(path);
+    return read_line(is_stdin && cli_is_standard_input(options->data_path) ? transfer->input
+                                                                           : cli_open_needed(path),
                      max, "its source is empty");
 }
 
@@ -76,6 +77,7 @@ static cli_secret from_descriptor(char *source, const cli_transfer *transfer)
     if (end == digits || *end || fd < 0 || fd > INT_MAX)
         cli_usage_error("-pass fd: takes the number of a descriptor");
 
+    cli_check_inherited((int)fd, source);
     fastaria_input *input;
     cli_check(fastaria_input_open_fd(&input, (int)fd, source));
     if (transfer->output)
@@ -114,7 +116,7 @@ static bool has_terminal(void)
 static cli_secret ask(const cli_enc_password_options *options)
 {
     fastaria_input *answers =
-        options->data_is_stdin || has_terminal() ? NULL : cli_open_needed("-");
+        cli_is_standard_input(options->data_path) || has_terminal() ? NULL : cli_open_needed("-");
     const cli_secret password =
         answers ? read_line(answers, MAX_LINE, "none is given, and there is no terminal to ask on")
                 : cli_prompt("Password: ");

@@ -7,11 +7,11 @@
 /* The first of `text`, `kfile` and `source` that is not NULL is used; with none, it is asked for.
  */
 typedef struct cli_enc_password_options {
-    char *text;        /* -k; wiped, so that it leaves the process list */
-    const char *kfile; /* -kfile */
-    char *source;      /* -pass; wiped too if it holds the password */
-    bool confirm;      /* ask twice */
-    bool data_is_stdin;
+    char *text;            /* -k; wiped, so that it leaves the process list */
+    const char *kfile;     /* -kfile */
+    char *source;          /* -pass; wiped too if it holds the password */
+    const char *data_path; /* -in */
+    bool confirm;          /* ask twice */
 } cli_enc_password_options;
 
 /* `transfer` may lack an output. */

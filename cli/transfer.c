@@ -1,11 +1,12 @@
 /* Opening a command's input and output, and committing the output at the end. */
 #include "cli.h"
 
+#include "formats/descriptor.h"
+
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MAX_THREADS = 1024 };
 
 static cli_transfer the_transfer;
 static fastaria_output *_Atomic unfinished;
@@ -20,10 +21,32 @@ static bool is_standard(const char *path)
     return !path || strcmp(path, "-") == 0;
 }
 
+bool cli_is_standard_input(const char *path)
+{
+    return is_standard(path) || fa_descriptor_named(path) == STDIN_FILENO;
+}
+
+/* Each that this program opens closes on exec, which none that it was started with can. */
+void cli_check_inherited(int fd, const char *name)
+{
+    const int flags = fcntl(fd, F_GETFD);
+    if (flags < 0 || (flags & FD_CLOEXEC))
+        cli_fail("cannot use %s: fastaria was started with descriptor %d closed%s", name, fd,
+                 fd > STDERR_FILENO ? "; sudo, for one, closes it" : "");
+}
+
+static void check_path(const char *path)
+{
+    const int fd = path ? fa_descriptor_named(path) : -1;
+    if (fd >= 0)
+        cli_check_inherited(fd, path);
+}
+
 fastaria_input *cli_open_needed(const char *path)
 {
     static bool standard_input_taken;
-    if (is_standard(path) || strcmp(path, "/dev/stdin") == 0) {
+    check_path(path);
+    if (cli_is_standard_input(path)) {
         if (standard_input_taken)
             cli_usage_error("standard input cannot supply two things; name a file for one");
         standard_input_taken = true;
@@ -41,7 +64,8 @@ fastaria_input *cli_open_needed(const char *path)
 
 fastaria_engine *cli_open_engine(const char *device, const char *threads)
 {
-    const uint64_t count = threads ? cli_parse_number("threads", threads, 0, MAX_THREADS) : 0;
+    const uint64_t count =
+        threads ? cli_parse_number("threads", threads, 0, FASTARIA_MAX_THREADS) : 0;
     cli_check_backend();
     fastaria_engine *engine;
     const int result = fastaria_engine_open(&engine, device, (unsigned)count);
@@ -56,6 +80,7 @@ fastaria_output *cli_open_output(const char *path, unsigned flags)
     const unsigned allowed = (flags & (CLI_FORCE | CLI_REPLACE) ? FASTARIA_OUTPUT_REPLACE : 0) |
                              (flags & CLI_FORCE ? FASTARIA_OUTPUT_DEVICE : 0) |
                              (flags & CLI_PLAINTEXT ? FASTARIA_OUTPUT_PRIVATE : 0);
+    check_path(path);
     fastaria_output *output;
     const int result = is_standard(path)
                            ? fastaria_output_open_fd(&output, STDOUT_FILENO, "standard output")

@@ -2,13 +2,13 @@
  * not at all. */
 #include "base/bytes.h"
 #include "engine/error.h"
+#include "formats/descriptor.h"
 #include "formats/draft.h"
 #include "formats/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,27 +41,6 @@ static int use_descriptor(fastaria_output *output, int fd)
                    : S_ISBLK(output->target.st_mode) ? FASTARIA_OUTPUT_IS_DEVICE
                                                      : FASTARIA_OUTPUT_IS_STREAM;
     return FASTARIA_OK;
-}
-
-/* The descriptor that a path such as /dev/stdout stands for, or -1. If the shell has pointed it at
- * a file, that file is to be written where the descriptor stands, not replaced. */
-static int descriptor_named(const char *path)
-{
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    if (strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    if (strcmp(path, "/dev/stderr") == 0)
-        return STDERR_FILENO;
-    for (size_t i = 0; i < FA_COUNT(folders); i++) {
-        if (strncmp(path, folders[i], strlen(folders[i])) != 0)
-            continue;
-        const char *digits = path + strlen(folders[i]);
-        char *end;
-        const long fd = strtol(digits, &end, 10);
-        if (end != digits && !*end && fd >= 0 && fd <= INT_MAX)
-            return (int)fd;
-    }
-    return -1;
 }
 
 static bool stores_nothing(const struct stat *device)
@@ -121,7 +100,8 @@ static int open_draft(fastaria_output *output, const struct stat *old)
 static int open_path(fastaria_output *output)
 {
     const char *path = output->name;
-    const int fd = descriptor_named(path);
+    /* If the shell has pointed a descriptor at a file, that is written where it stands. */
+    const int fd = fa_descriptor_named(path);
     if (fd >= 0)
         return use_descriptor(output, fd);
 

@@ -278,3 +278,26 @@ def test_ciphertext_is_not_dumped_on_a_terminal(job):
             assert (terminal.finish() != 0) == job.ciphertext
             if job.ciphertext:
                 assert b"terminal" in terminal.screen and len(terminal.screen) < 400
+
+
+@pytest.mark.parametrize("fd", range(3, 7))
+def test_a_closed_descriptor_is_not_taken_for_a_file_of_the_job(job, fd):
+    """As under sudo. Its number goes to the input, whose first line would be the passphrase."""
+    name = f"/dev/fd/{fd}"
+    spellings = {job.secret: name, f"file:{job.secret}": f"file:{name}"}
+    lines = [
+        job.line("input", "output", args=[spellings.get(word, word) for word in job.args]),
+        job.line(name, "output"),
+        job.line("input", name),
+    ]
+    if job.like_openssl:
+        lines.append([*job.line("input", "output"), "-pass", f"fd:{fd}"])
+    with nothing_changes():
+        for line in lines:
+            assert f"descriptor {fd} closed" in fails(*line)
+
+
+def test_a_closed_standard_input_is_not_an_empty_file(job):
+    with nothing_changes():
+        for source in None, "/dev/stdin":
+            fails(*job.line(source, "output"), preexec_fn=lambda: os.close(0))

@@ -99,7 +99,15 @@ def test_a_secret_is_never_an_argument(key):
 
 
 def test_standard_input_supplies_one_thing():
-    assert "two things" in fails("encrypt", "--passphrase-file", "-", stdin=b"a\nb", status=2)
+    for name in "-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0":
+        assert "two things" in fails("encrypt", "--passphrase-file", name, stdin=b"a\nb", status=2)
+
+
+def test_a_passphrase_from_a_descriptor():
+    with write("pass", b"secret\n").open() as file:
+        line = ["encrypt", "--cost", 10, "--passphrase-file", f"/dev/fd/{file.fileno()}"]
+        sealed = run(*line, stdin=b"data", pass_fds=[file.fileno()]).stdout
+    assert reference.decrypt(sealed, passphrase=b"secret") == b"data"
 
 
 def test_without_a_terminal_nothing_is_asked():
