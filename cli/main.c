@@ -112,7 +112,8 @@ int main(int argc, char **argv)
     hold_standard_streams();
     cli_prepare_to_leave();
     const int status = argc > 0 ? dispatch(argc - 1, argv + 1) : CLI_USAGE;
-    if (fflush(stdout) != 0 || ferror(stdout))
+    /* NFS may report a full disk only on closing. */
+    if (fflush(stdout) != 0 || ferror(stdout) || close(STDOUT_FILENO) != 0)
         cli_fail("cannot write standard output: %s", strerror(errno));
     return status;
 }

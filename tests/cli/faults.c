@@ -4,6 +4,7 @@
  *   no-tmpfile   O_TMPFILE is not supported, as on NFS
  *   no-links     nor are hard links, as on FAT
  *   bad-sync     fsync() finds that the disk has failed
+ *   bad-close    closing standard output finds the quota used up, as on NFS
  */
 #undef _FILE_OFFSET_BITS /* so that openat64 is declared under its own name */
 #undef _FORTIFY_SOURCE
@@ -50,6 +51,11 @@ int linkat(int old_folder, const char *old_name, int folder, const char *name, i
 int fsync(int fd)
 {
     return fails("bad-sync", EIO) ? -1 : (int)syscall(SYS_fsync, fd);
+}
+
+int close(int fd)
+{
+    return fd == STDOUT_FILENO && fails("bad-close", EDQUOT) ? -1 : (int)syscall(SYS_close, fd);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

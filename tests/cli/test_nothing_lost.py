@@ -142,6 +142,7 @@ def test_a_full_disk(job):
 def test_a_failed_write_to_a_stream_is_reported(job):
     with open("/dev/full", "wb") as full:
         assert "No space left" in fails(*job.line("input", None), stdout=full)
+    assert "quota" in fails(*job.line("input", None), env=faults("bad-close"))
     reader, writer = os.pipe()
     os.close(reader)
     assert "Broken pipe" in fails(*job.line("input", None), stdout=writer)
