@@ -41,7 +41,9 @@ void cli_prepare_to_leave(void)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* No core fits in one byte. Where Linux pipes cores to a program, it heeds only this limit, not
+     * 0. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     (void)atexit(at_exit);
 }

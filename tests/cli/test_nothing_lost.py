@@ -167,6 +167,19 @@ def test_a_signal(job, number):
         assert process.wait() == -number
 
 
+def test_no_core_is_dumped(job):
+    def allow_cores():
+        resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
+
+    hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    if hard == 0:
+        pytest.skip("cores are forbidden here already")
+    with nothing_changes(), half_done(job, preexec_fn=allow_cores) as process:
+        assert resource.prlimit(process.pid, resource.RLIMIT_CORE) == (1, 1)
+        process.send_signal(signal.SIGABRT)
+        assert os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT).si_code == os.CLD_KILLED
+
+
 def test_a_signal_where_the_temporary_file_needs_a_name(job):
     write("output", OLD)
     with nothing_changes(), half_done(job, env=faults("no-tmpfile")) as process:
