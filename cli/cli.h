@@ -194,6 +194,10 @@ void cli_progress_erase(void);
 /* Where there is no terminal: the same as whole lines, ever rarer, for a job that may take days. */
 void cli_progress_log(double done, double total);
 
+/* For a call that cannot show progress: says `text`, a constant, if it has not been withdrawn with
+ * NULL after some seconds. */
+void cli_note_if_slow(const char *text);
+
 /* ---- One input, one output, and the job between them (transfer.c) ---- */
 
 /* The texts of --device and --threads, either of which may be NULL. */

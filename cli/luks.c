@@ -26,10 +26,18 @@ static cli_secret read_passphrase(const cli_args *args, bool confirm)
     return path ? cli_secret_file(path, MAX_KEY_FILE) : cli_passphrase(args, confirm);
 }
 
+static void explain_a_long_wait(const cli_args *args)
+{
+    if (!cli_flag(args, "quiet"))
+        cli_note_if_slow("still unlocking, at a cost that the volume's header sets; that can take "
+                         "many minutes, and stopping now harms nothing");
+}
+
 static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
 {
     if (cli_flag(args, "volume-key-file")) {
         const cli_secret key = cli_secret_file(cli_value(args, "volume-key-file"), MAX_KEY_FILE);
+        explain_a_long_wait(args);
         return fastaria_luks_unlock_with_volume_key(volume, key.bytes, key.len);
     }
     /* First, since reading the file may find a likelier cause. */
@@ -40,6 +48,7 @@ static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
     if (passphrase.len && passphrase.bytes[passphrase.len - 1] == '\n')
         cli_suspect("--key-file keeps the final newline, so a passphrase that was typed needs "
                     "--passphrase-file");
+    explain_a_long_wait(args);
     return fastaria_luks_unlock(volume, passphrase.bytes, passphrase.len, slot);
 }
 
@@ -58,6 +67,7 @@ static int run_extract(const cli_args *args)
     fastaria_luks *volume;
     cli_check(fastaria_luks_open(&volume, t->input, header));
     int result = unlock(args, volume, slot);
+    cli_note_if_slow(NULL);
     if (result == FASTARIA_OK)
         result = fastaria_luks_extract(volume, &t->job, &range, t->output);
     fastaria_luks_close(volume);

@@ -1,6 +1,8 @@
 /* The line that a long job keeps up to date on a terminal. */
 #include "cli.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #define REDRAW_SECONDS 0.09
 #define FIRST_LOG_SECONDS 1.0
 #define LONGEST_LOG_GAP 600.0
+#define SLOW_SECONDS 5
 
 static struct {
     const char *unit; /* NULL if nothing is to be drawn */
@@ -113,4 +116,23 @@ void cli_progress_erase(void)
         (void)fflush(stderr);
     }
     progress.width = 0;
+}
+
+static const char *_Atomic slow_note;
+
+static void *note_later(void *unused)
+{
+    sleep(SLOW_SECONDS);
+    const char *text = slow_note;
+    if (text) /* not by cli_note(), since the line above is the main thread's */
+        (void)fprintf(stderr, "fastaria: %s\n", text);
+    return unused;
+}
+
+void cli_note_if_slow(const char *text)
+{
+    pthread_t thread;
+    slow_note = text;
+    if (text && pthread_create(&thread, NULL, note_later, NULL) == 0)
+        pthread_detach(thread);
 }

@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import Terminal, fails, run, run_examples, sample, snapshot, write
+from harness import Terminal, command_line, fails, run, run_examples, sample, snapshot, write
 from peers import tool, xts
 
 PLAIN = sample(1 << 20)
@@ -290,6 +291,30 @@ def test_a_costly_luks1_header(at, what):
     run(*by_key, status=int(what == "key digest"))
 
 
+def test_key_slots_that_cost_too_much_together():
+    encrypt_in_place()
+    cryptsetup("luksAddKey", *CHEAP, "image", "pw")
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29))
+    assert "2 key slots of image together" in fails(*OPEN, "image")
+    assert extract("--key-slot", 1, "--length", "1M", "image") == PLAIN
+
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29 - 2**26))
+    edit_metadata(lambda t: t["digests"]["0"].update(iterations=2**25))
+    assert "together" in fails(*OPEN, "image")
+
+
+def test_a_long_wait_is_explained():
+    encrypt_in_place()
+    assert run(*OPEN, "image").stderr == b""
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29))
+    line = command_line(*OPEN, "-o", "out", "image")
+    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+        said = process.stderr.readline()
+        process.terminate()
+    assert b"still unlocking" in said
+    assert not Path("out").exists()
+
+
 @pytest.mark.parametrize("keep", [0, 5, 100, 5000, 40000, (1 << 20) - 1, (1 << 20) + 100])
 def test_a_cut_image(keep):
     encrypt_in_place()
@@ -420,6 +445,7 @@ def test_each_volume_has_its_own_key():
         (f"--label {'x' * 48} plain", "47 bytes"),
         ("--hash nonsense plain", "cannot make the LUKS header"),
         ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low"),
+        ("--pbkdf-force-iterations 1000000 plain", "of argon2id would take too long"),
     ],
 )
 def test_creation_is_refused_before_any_output(flags, reason):

@@ -2,6 +2,7 @@
 #include "base/secret.h"
 #include "engine/error.h"
 #include "formats/disk/sectors.h"
+#include "formats/luks/cost.h"
 #include "formats/luks/cryptsetup.h"
 #include "formats/luks/layout.h"
 #include "formats/options.h"
@@ -12,6 +13,7 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -101,6 +103,10 @@ static int format(fa_crypt *crypt, const plan *p)
         choose_pbkdf(*crypt->call->get_pbkdf_default(type), options);
     if (p->luks1 && strcmp(pbkdf.type, FA_CRYPT_KDF_PBKDF2) != 0)
         return fa_fail(FASTARIA_ERR_ARGUMENT, "LUKS1 has only PBKDF2");
+    if (options->pbkdf_iterations && fa_luks_work(&pbkdf) > FA_LUKS_MAX_WORK)
+        return fa_fail(FASTARIA_ERR_ARGUMENT,
+                       "%" PRIu32 " iterations of %s would take too long to unlock",
+                       pbkdf.iterations, pbkdf.type);
     struct fa_crypt_params_luks1 luks1 = {.hash = pbkdf.hash};
     struct fa_crypt_params_luks2 luks2 = {
         .pbkdf = &pbkdf, .sector_size = p->disk.sector_size, .label = options->label};

@@ -1,39 +1,59 @@
 /* From a passphrase to the volume key. */
 #include "engine/error.h"
+#include "formats/luks/cost.h"
 #include "formats/luks/volume.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* A header says how much work its key slots and its digest take. These bounds are cryptsetup's own
- * for memory, and dozens of times its defaults for time. A digest gets an eighth of a slot's. */
-#define MAX_MEMORY_KIB (UINT32_C(4) << 20)
-#define MAX_ARGON2_KIB_PASSES (UINT64_C(1) << 31)
-#define MAX_PBKDF2_ITERATIONS (UINT32_C(1) << 29)
-#define MAX_DIGEST_ITERATIONS (MAX_PBKDF2_ITERATIONS / 8)
-
 #define USE_VOLUME_KEY                                                                             \
     "open it by its volume key instead (--volume-key-file), which `cryptsetup luksDump "           \
     "--dump-volume-key` gives"
 
-static bool is_active(const fa_crypt *crypt, int slot)
+/* The active slots that `wanted` allows, one after another from `slot` on; -1 after the last. */
+static int next_slot(const fa_crypt *crypt, int wanted, int slot)
 {
-    const unsigned state = crypt->call->keyslot_status(crypt->device, slot);
-    return state == FA_CRYPT_SLOT_ACTIVE || state == FA_CRYPT_SLOT_ACTIVE_LAST;
+    for (; slot < crypt->call->keyslot_max(crypt->call->get_type(crypt->device)); slot++) {
+        const unsigned state = crypt->call->keyslot_status(crypt->device, slot);
+        if ((wanted == FASTARIA_LUKS_ANY_SLOT || slot == wanted) &&
+            (state == FA_CRYPT_SLOT_ACTIVE || state == FA_CRYPT_SLOT_ACTIVE_LAST))
+            return slot;
+    }
+    return -1;
 }
 
-static bool is_too_costly(const fa_crypt *crypt, int slot)
+static struct fa_crypt_pbkdf_type cost_of(const fa_crypt *crypt, int slot)
 {
     struct fa_crypt_pbkdf_type cost = {0};
     (void)crypt->call->keyslot_get_pbkdf(crypt->device, slot, &cost);
-    return cost.max_memory_kb > MAX_MEMORY_KIB || cost.iterations > MAX_PBKDF2_ITERATIONS ||
-           (uint64_t)cost.iterations * cost.max_memory_kb > MAX_ARGON2_KIB_PASSES;
+    return cost;
+}
+
+/* A wrong passphrase pays for every slot that is tried, and each time for the digest. */
+static int check_total_cost(const fastaria_luks *volume, int wanted)
+{
+    const fa_crypt *crypt = &volume->crypt;
+    uint64_t work = 0;
+    int count = 0;
+    for (int i = next_slot(crypt, wanted, 0); i >= 0; i = next_slot(crypt, wanted, i + 1)) {
+        const struct fa_crypt_pbkdf_type cost = cost_of(crypt, i);
+        if (fa_luks_is_too_costly(&cost))
+            continue;
+        work += fa_luks_work(&cost) + volume->metadata.digest_iterations * FA_LUKS_ITERATION_WORK;
+        count++;
+    }
+    if (count < 2 || work <= FA_LUKS_MAX_WORK)
+        return FASTARIA_OK;
+    return fa_fail(FASTARIA_ERR_LIMIT,
+                   "the %d key slots of %s together ask for too much time; if you trust it, name "
+                   "one (--key-slot), as `cryptsetup luksDump` numbers them",
+                   count, volume->header->name);
 }
 
 /* Every way to unlock ends by checking the key against the digest. */
 static int check_digest_cost(const fastaria_luks *volume)
 {
-    if (volume->metadata.digest_iterations <= MAX_DIGEST_ITERATIONS)
+    if (volume->metadata.digest_iterations <= FA_LUKS_MAX_DIGEST_ITERATIONS)
         return FASTARIA_OK;
     return fa_fail(FASTARIA_ERR_LIMIT,
                    "the key digest of %s asks for too much time; `fastaria disk decrypt` reads "
@@ -60,7 +80,8 @@ static int explain(const fastaria_luks *volume, int slot, int result)
 static int try_slot(fastaria_luks *volume, int slot, const uint8_t *passphrase, size_t len)
 {
     fa_crypt *crypt = &volume->crypt;
-    if (is_too_costly(crypt, slot))
+    const struct fa_crypt_pbkdf_type cost = cost_of(crypt, slot);
+    if (fa_luks_is_too_costly(&cost))
         return fa_fail(
             FASTARIA_ERR_LIMIT,
             "key slot %d of %s asks for too much time or memory; if you trust it, " USE_VOLUME_KEY,
@@ -81,16 +102,14 @@ int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_
     if (!volume || !passphrase)
         return fa_pass_on(FASTARIA_ERR_ARGUMENT);
     const fa_crypt *crypt = &volume->crypt;
-    const int slots = crypt->call->keyslot_max(crypt->call->get_type(crypt->device));
-    bool tried = false;
     volume->disk.key = NULL;
     int trouble = check_digest_cost(volume);
+    if (!trouble)
+        trouble = check_total_cost(volume, slot);
     if (trouble)
         return trouble;
-    for (int i = 0; i < slots; i++) {
-        if ((slot != FASTARIA_LUKS_ANY_SLOT && i != slot) || !is_active(crypt, i))
-            continue;
-        tried = true;
+    const int first = next_slot(crypt, slot, 0);
+    for (int i = first; i >= 0; i = next_slot(crypt, slot, i + 1)) {
         const int status = try_slot(volume, i, passphrase, len);
         if (status == FASTARIA_OK)
             return status;
@@ -99,7 +118,7 @@ int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_
     }
     if (trouble)
         return trouble;
-    if (tried)
+    if (first >= 0)
         return fa_fail(FASTARIA_ERR_WRONG_KEY, "wrong passphrase for %s", volume->header->name);
     if (slot != FASTARIA_LUKS_ANY_SLOT)
         return fa_fail(FASTARIA_ERR_ARGUMENT, "%s has no such key slot in use",
