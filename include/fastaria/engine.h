@@ -9,9 +9,10 @@
  * - An _open call makes a handle, which is NULL after any failure. Its _close call frees it, and
  *   does nothing with NULL.
  * - Any call may fail with FASTARIA_ERR_MEMORY. FASTARIA_ERR_IO comes with its cause in errno.
- * - A struct that the caller fills in starts zeroed, and grows into its `reserved` fields. A flag
- * or a reserved field that this version does not know is FASTARIA_ERR_ARGUMENT.
- * - An engine may be NULL only where a call says what that means.
+ * - A struct that the caller fills in starts zeroed, and grows into its `reserved` fields.
+ *   A flag or a reserved field that this version does not know is FASTARIA_ERR_ARGUMENT.
+ * - An engine may be NULL only for sealed values and in a fastaria_job. That is the engine which
+ *   fastaria_engine_open(&engine, NULL, 0) gives, for the one call.
  */
 #ifndef FASTARIA_ENGINE_H
 #define FASTARIA_ENGINE_H

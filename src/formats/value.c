@@ -89,10 +89,13 @@ static int run(fastaria_engine *engine, int direction, const fastaria_gcm_key *k
                fastaria_batch_output *out, const fastaria_batch *batch)
 {
     struct values values;
-    fastaria_engine alone = {.threads = 1};
+    fastaria_engine *own = NULL;
     FA_TRY(describe(&values, direction, key, batch));
-    const int code = fa_engine_batch(engine ? engine : &alone, &values.job, out,
+    if (!engine)
+        FA_TRY(fastaria_engine_open(&own, NULL, 0));
+    const int code = fa_engine_batch(engine ? engine : own, &values.job, out,
                                      direction == FASTARIA_ENCRYPT ? seal_part : open_part);
+    fastaria_engine_close(own);
     return code == FASTARIA_ERR_IO ? fa_fail_no_random() : code;
 }
 

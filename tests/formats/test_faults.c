@@ -1,6 +1,7 @@
 /* Runs each job again and again, with a fault in each of its calls to the system in turn. It must
  * give the right result, or else a fitting error with nothing lost, left behind or leaked. */
 #include "base/bytes.h"
+#include "engine/engine.h"
 #include "formats/faults.h"
 #include "formats/folder.h"
 #include "formats/io.h"
@@ -278,6 +279,32 @@ static void sealed_values(void)
     sweep(attempt_values, FAULT_FAILS);
 }
 
+static void no_engine_is_every_cpu(void)
+{
+    static uint8_t opened[SIZE];
+    fastaria_gcm_key key;
+    fastaria_batch batch = values_from(plain, 32);
+    fastaria_batch_output out = values_into(buffer, sizeof buffer);
+    CHECK_OK(fastaria_gcm_key_init(&key, secret, 32));
+    CHECK_OK(fastaria_values_seal(NULL, &key, &out, &batch));
+    batch = values_from(buffer, SEALED_WIDTH);
+
+    bool wanted_a_thread = false;
+    const char *call = "";
+    for (size_t number = 0; call; number++) {
+        out = values_into(opened, sizeof opened);
+        faults_begin(FAULT_FAILS, number);
+        const int result = fastaria_values_open(NULL, &key, &out, &batch);
+        call = faults_end();
+        wanted_a_thread |= call && strstr(call, "pthread");
+        if (result == FASTARIA_OK)
+            CHECK_BYTES(opened, plain, SIZE);
+        else
+            CHECK(call && result == FASTARIA_ERR_MEMORY);
+    }
+    CHECK_INT(wanted_a_thread, fa_cpus_allowed() > 1);
+}
+
 static void attempt_search(enum fault_kind kind, size_t number)
 {
     const uint8_t unknown[16] = {0xff};
@@ -313,9 +340,8 @@ static void a_search(void)
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {
-        {"sealed_files", sealed_files},
-        {"older_formats", older_formats},
-        {"sealed_values", sealed_values},
+        {"sealed_files", sealed_files},   {"older_formats", older_formats},
+        {"sealed_values", sealed_values}, {"no_engine_is_every_cpu", no_engine_is_every_cpu},
         {"a_search", a_search},
     };
     return test_main(argc, argv, tests, FA_COUNT(tests));
