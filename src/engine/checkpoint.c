@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 
 #define TITLE "fastaria search checkpoint "
 #define TEXT_MAX 256
+#define TEMPORARY_SUFFIX ".XXXXXX"
 
 /* Ties `next` to its search and shard. It is keyed by the known bits, and so tells a reader
  * something about them: hence it is short. */
@@ -108,8 +110,10 @@ int fa_checkpoint_load(const char *path, struct fa_shard *shard)
 }
 
 /* Returns 0 or an errno. */
-static int replace(const char *path, char *temporary, const char *text)
+static int replace(const char *path, const char *text)
 {
+    char temporary[PATH_MAX + sizeof TEMPORARY_SUFFIX];
+    (void)snprintf(temporary, sizeof temporary, "%s" TEMPORARY_SUFFIX, path);
     const int file = mkostemp(temporary, O_CLOEXEC);
     if (file < 0)
         return errno;
@@ -125,14 +129,24 @@ static int replace(const char *path, char *temporary, const char *text)
     return error;
 }
 
+/* The file behind any symbolic links, since renaming would replace a link, and get round a file's
+ * write protection. One that is missing is made, empty. Returns 0 or an errno. */
+static int find_target(const char *path, char target[PATH_MAX])
+{
+    const int file = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file < 0)
+        return errno;
+    (void)close(file);
+    return realpath(path, target) ? 0 : errno;
+}
+
 int fa_checkpoint_save(const char *path, const struct fa_shard *shard)
 {
     char text[TEXT_MAX];
     FA_TRY(format(text, shard));
-    char *temporary;
-    if (asprintf(&temporary, "%s.XXXXXX", path) < 0)
-        return fa_pass_on(FASTARIA_ERR_MEMORY);
-    const int error = replace(path, temporary, text);
-    free(temporary);
+    char target[PATH_MAX];
+    int error = find_target(path, target);
+    if (error == 0)
+        error = replace(target, text);
     return error ? fa_fail_io(error, "cannot write %s: %s", path, strerror(error)) : FASTARIA_OK;
 }

@@ -170,6 +170,17 @@ def test_other_files_are_left_alone():
         assert Path("state").read_bytes() == contents
 
 
+def test_a_linked_checkpoint_is_followed():
+    Path("lasting").mkdir()
+    Path("state").symlink_to("lasting/state")
+    args = search("--key", lose(KEY, 23, 24, 25, 26), "--checkpoint", "state")
+    assert b"resuming" not in run(*args).stderr
+    assert b"resuming" in run(*args).stderr
+    assert Path("state").is_symlink()
+    assert list(Path("lasting").iterdir()) == [Path("lasting/state")]
+    assert position("lasting/state") > 0
+
+
 def test_a_checkpoint_that_cannot_be_written_fails_at_once():
     assert "cannot write" in fails(*search("--key", ENDLESS, "--checkpoint", "absent/state"))
     assert "not a regular file" in fails(*search("--key", ENDLESS, "--checkpoint", "."))
