@@ -226,7 +226,8 @@ cli_transfer *cli_begin(const cli_args *args, unsigned flags);
 cli_transfer *cli_begin_paths(const char *input, const char *output, fastaria_engine *engine,
                               unsigned flags);
 
-/* Commits the output if `result` is FASTARIA_OK, and returns CLI_OK. If not, fails. */
+/* Commits the output if `result` is FASTARIA_OK, and returns CLI_OK. If not, fails:
+ * as for a wrong command line, if it is FASTARIA_ERR_ARGUMENT. */
 int cli_finish(cli_transfer *transfer, int result);
 
 /* Only the output, for a command that has no input. */

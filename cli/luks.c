@@ -107,6 +107,8 @@ static int run_create(const cli_args *args)
     }
     cli_transfer *t = cli_begin(args, CLI_CIPHERTEXT);
     const cli_secret passphrase = read_passphrase(args, true);
+    if (passphrase.len == 0)
+        cli_fail("the key file is empty");
     options.passphrase = passphrase.bytes;
     options.passphrase_len = passphrase.len;
     return cli_finish(t, fastaria_luks_create(&t->job, &options, t->output, t->input));

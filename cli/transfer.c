@@ -137,6 +137,8 @@ cli_transfer *cli_begin(const cli_args *args, unsigned flags)
 int cli_finish(cli_transfer *transfer, int result)
 {
     fastaria_engine_close(transfer->job.engine); /* which wipes a GPU's buffers, also on failure */
+    if (result == FASTARIA_ERR_ARGUMENT)         /* options that the format finds wrong */
+        cli_usage_error("%s", fastaria_last_error());
     cli_check(result);
     cli_check(fastaria_output_commit(transfer->output));
     cli_progress_erase();

@@ -31,7 +31,7 @@ enum {
 typedef struct fastaria_egov_options {
     int form;
     unsigned flags;
-    const uint8_t *password; /* UTF-8, not normalised */
+    const uint8_t *password; /* UTF-8, not normalised; or else FASTARIA_ERR_OTHER_FORMAT */
     size_t password_len;
     const char *charset; /* the JVM's default charset, as iconv names it; NULL is UTF-8 */
     /* If not NULL, encryption stores here how many lines of the lines form end like padding before

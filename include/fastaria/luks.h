@@ -26,7 +26,8 @@ FASTARIA_MUST_USE int fastaria_luks_open(fastaria_luks **volume, fastaria_input 
 #define FASTARIA_LUKS_ANY_SLOT (-1)
 
 /* The passphrase, or a key file's contents, byte for byte. After FASTARIA_ERR_WRONG_KEY another may
- * be tried. */
+ * be tried. FASTARIA_ERR_NOT_FOUND if `slot` is not in use. The header sets how long this takes,
+ * which can be many minutes; one that asks for more is FASTARIA_ERR_LIMIT. */
 FASTARIA_MUST_USE int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase,
                                            size_t len, int slot);
 

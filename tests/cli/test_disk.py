@@ -143,7 +143,7 @@ def test_a_wrong_command_line():
     fails("disk", "encrypt", "--key-file", "key", status=2)
     fails("disk", "encrypt", "--cipher", "aes-xts-plain64", status=2)
     large = ["--sector-size", 4096, "--iv-large-sectors", "--iv-offset", 3]
-    assert "multiple of 8" in fails(*line("encrypt", *large))
+    assert "multiple of 8" in fails(*line("encrypt", *large), status=2)
 
 
 def test_devices(block_device):
@@ -151,7 +151,8 @@ def test_devices(block_device):
     device, plain = block_device(old), write("plain", PLAIN)
     too_long = write("long", PLAIN + bytes(512))
     assert "has room for" in fails(*line("encrypt", "--force", "-o", device, too_long))
-    assert "would erase" in fails(*line("encrypt", "--force", "-o", device, "--data-offset", 512))
+    with_a_gap = line("encrypt", "--force", "-o", device, "--data-offset", 512)
+    assert "would erase" in fails(*with_a_gap, status=2)
     assert device.read_bytes() == old
     run(*line("encrypt", "--force", "-o", device, plain))
     assert disk("decrypt", b"", device) == PLAIN

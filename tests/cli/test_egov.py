@@ -117,7 +117,7 @@ def test_keys(password, charset, key):
 
 @pytest.mark.parametrize("charset", ["nonsense", "", "ASCII//TRANSLIT"])
 def test_an_unknown_charset(charset):
-    assert "unknown charset" in fails(*line("decrypt", "bytes", "--charset", charset))
+    assert "unknown charset" in fails(*line("decrypt", "bytes", "--charset", charset), status=2)
 
 
 def test_a_password_that_is_not_utf8():

@@ -434,25 +434,29 @@ def test_each_volume_has_its_own_key():
 
 
 @pytest.mark.parametrize(
-    ("flags", "reason"),
+    ("flags", "reason", "status"),
     [
-        ("pw", "whole number of 512-byte sectors"),
-        ("--type luks1 --sector-size 4096 plain", "512-byte sectors"),
-        ("--type luks1 --cipher aria-xts-plain64 plain", "ARIA needs LUKS2"),
-        ("--type luks1 --pbkdf argon2id plain", "only PBKDF2"),
-        ("--volume-key-file pw plain", "32 or 64 bytes"),
-        ("--volume-key-file zeros plain", "halves are equal"),
-        (f"--label {'x' * 48} plain", "47 bytes"),
-        ("--hash nonsense plain", "cannot make the LUKS header"),
-        ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low"),
-        ("--pbkdf-force-iterations 1000000 plain", "of argon2id would take too long"),
+        ("pw", "whole number of 512-byte sectors", 1),
+        ("--type luks1 --sector-size 4096 plain", "512-byte sectors", 2),
+        ("--type luks1 --cipher aria-xts-plain64 plain", "ARIA needs LUKS2", 2),
+        ("--type luks1 --pbkdf argon2id plain", "only PBKDF2", 2),
+        ("--volume-key-file pw plain", "32 or 64 bytes", 1),
+        ("--volume-key-file zeros plain", "halves are equal", 1),
+        (f"--label {'x' * 48} plain", "47 bytes", 2),
+        ("--hash nonsense plain", "cannot make the LUKS header", 2),
+        ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low", 2),
+        ("--pbkdf-force-iterations 1000000 plain", "of argon2id would take too long", 2),
     ],
 )
-def test_creation_is_refused_before_any_output(flags, reason):
+def test_creation_is_refused_before_any_output(flags, reason, status):
     write("zeros", bytes(64))
-    result = run(*CREATE, *flags.split(), status=1)
+    result = run(*CREATE, *flags.split(), status=status)
     assert reason in result.stderr.decode()
     assert result.stdout == b""
+
+
+def test_an_empty_key_file_makes_no_volume():
+    assert "is empty" in fails("luks", "create", "--key-file", write("empty", b""), "plain")
 
 
 def test_the_examples_in_the_docs_run():

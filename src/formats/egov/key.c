@@ -51,7 +51,7 @@ static int to_utf16(text *units, const uint8_t *password, size_t len)
     units->len = fa_min(units->len, (size_t)MAX_UNITS * UNIT);
     return valid
                ? FASTARIA_OK
-               : fa_fail(FASTARIA_ERR_ARGUMENT,
+               : fa_fail(FASTARIA_ERR_OTHER_FORMAT,
                          "the password is not UTF-8; save it as UTF-8, whatever the JVM's charset");
 }
 

@@ -38,7 +38,7 @@ static int check_plan(const plan *p)
     else if (options->version > 2)
         problem = "LUKS has versions 1 and 2";
     else if (p->disk.key_len != 32 && p->disk.key_len != 64)
-        problem = "a volume key has 32 or 64 bytes";
+        return fa_fail(FASTARIA_ERR_KEY_LENGTH, "a volume key has 32 or 64 bytes");
     else if (sector < FA_DISK_UNIT || sector > BIG_SECTOR || sector & (sector - 1))
         problem = "a LUKS sector has 512, 1024, 2048 or 4096 bytes";
     else if (options->label && strlen(options->label) > MAX_LABEL)
@@ -120,9 +120,10 @@ static int format(fa_crypt *crypt, const plan *p)
         result = crypt->call->keyslot_add_by_volume_key(
             crypt->device, FA_CRYPT_ANY_SLOT, key, p->disk.key_len,
             (const char *)options->passphrase, options->passphrase_len);
-    return result >= 0 ? FASTARIA_OK
-                       : fa_fail(FASTARIA_ERR_ARGUMENT, "cannot make the LUKS header: %s",
-                                 fa_crypt_reason(crypt, result));
+    if (result >= 0)
+        return FASTARIA_OK;
+    return fa_fail(result == -ENOMEM ? FASTARIA_ERR_MEMORY : FASTARIA_ERR_ARGUMENT,
+                   "cannot make the LUKS header: %s", fa_crypt_reason(crypt, result));
 }
 
 /* Turns the data segment's "aes-" into "aria-" in one copy of LUKS2's metadata. */

@@ -121,7 +121,7 @@ int fastaria_luks_unlock(fastaria_luks *volume, const uint8_t *passphrase, size_
     if (first >= 0)
         return fa_fail(FASTARIA_ERR_WRONG_KEY, "wrong passphrase for %s", volume->header->name);
     if (slot != FASTARIA_LUKS_ANY_SLOT)
-        return fa_fail(FASTARIA_ERR_ARGUMENT, "%s has no such key slot in use",
+        return fa_fail(FASTARIA_ERR_NOT_FOUND, "%s has no such key slot in use",
                        volume->header->name);
     return fa_fail(FASTARIA_ERR_DAMAGED,
                    "%s has no key slot left, so only its volume key or a header backup opens it",
