@@ -108,6 +108,12 @@ const char *cli_required(const cli_args *args, const char *name)
     return value;
 }
 
+void cli_refuse_both(const cli_args *args, const char *a, const char *b)
+{
+    if (cli_flag(args, a) && cli_flag(args, b))
+        cli_usage_error("give --%s or --%s, not both", a, b);
+}
+
 static bool read_number(const char *text, uint64_t *number)
 {
     static const char multiples[] = "KMGT";

@@ -79,6 +79,7 @@ bool cli_flag(const cli_args *args, const char *name);
 const char *cli_value(const cli_args *args, const char *name); /* NULL if it was not given */
 const char *cli_nth_value(const cli_args *args, const char *name, size_t n);
 const char *cli_required(const cli_args *args, const char *name);
+void cli_refuse_both(const cli_args *args, const char *a, const char *b);
 
 /* A decimal number from `min` to `max`, which may end in K, M, G or T (powers of 1024). */
 uint64_t cli_parse_number(const char *name, const char *text, uint64_t min, uint64_t max);

@@ -14,12 +14,6 @@
 /* cryptsetup's limit. */
 enum { MAX_KEY_FILE = 8 << 20 };
 
-static void refuse_both(const cli_args *args, const char *a, const char *b)
-{
-    if (cli_flag(args, a) && cli_flag(args, b))
-        cli_usage_error("give --%s or --%s, not both", a, b);
-}
-
 static cli_secret read_passphrase(const cli_args *args, bool confirm)
 {
     const char *path = cli_value(args, "key-file");
@@ -54,9 +48,10 @@ static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
 
 static int run_extract(const cli_args *args)
 {
-    refuse_both(args, "passphrase-file", "key-file");
-    refuse_both(args, "passphrase-file", "volume-key-file");
-    refuse_both(args, "key-file", "volume-key-file");
+    cli_refuse_both(args, "passphrase-file", "key-file");
+    cli_refuse_both(args, "passphrase-file", "volume-key-file");
+    cli_refuse_both(args, "key-file", "volume-key-file");
+    cli_refuse_both(args, "key-slot", "volume-key-file");
     const fastaria_range range = cli_range(args);
     const int slot = cli_flag(args, "key-slot") ? (int)cli_number(args, "key-slot", 0, 31, 0)
                                                 : FASTARIA_LUKS_ANY_SLOT;
@@ -81,9 +76,9 @@ static uint32_t positive(const cli_args *args, const char *name)
 
 static int run_create(const cli_args *args)
 {
-    refuse_both(args, "passphrase-file", "key-file");
-    refuse_both(args, "key-size", "volume-key-file");
-    refuse_both(args, "iter-time", "pbkdf-force-iterations");
+    cli_refuse_both(args, "passphrase-file", "key-file");
+    cli_refuse_both(args, "key-size", "volume-key-file");
+    cli_refuse_both(args, "iter-time", "pbkdf-force-iterations");
     (void)cli_choice(args, "cipher", 0);
     (void)cli_choice(args, "pbkdf", 0);
     fastaria_luks_options options = {

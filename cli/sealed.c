@@ -44,6 +44,7 @@ static bool wants_passphrase(const cli_args *args)
 
 static int run_encrypt(const cli_args *args)
 {
+    cli_refuse_both(args, "passphrase-file", "ask-passphrase");
     if (cli_nth_value(args, "key", FASTARIA_SEALED_MAX_SLOTS - (size_t)wants_passphrase(args)))
         cli_usage_error("a file has at most %d keys, passphrase included",
                         FASTARIA_SEALED_MAX_SLOTS);

@@ -89,6 +89,8 @@ def test_the_examples_in_the_docs_run():
         ("encrypt -k", "needs a value"),
         ("encrypt --force=yes", "takes no value"),
         ("encrypt -o a -o b", "twice"),
+        ("encrypt --passphrase-file a --ask-passphrase", "not both"),
+        ("luks extract --volume-key-file a --key-slot 1", "not both"),
         ("encrypt --cost 21", "10 to 20"),
         ("encrypt --threads many", "whole number"),
         ("encrypt --device abacus", "abacus"),
