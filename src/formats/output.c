@@ -92,7 +92,8 @@ static int open_draft(fastaria_output *output, const struct stat *old)
     const mode_t mode = output->flags & FASTARIA_OUTPUT_PRIVATE ? 0600 : 0666;
     output->kind = FASTARIA_OUTPUT_IS_FILE;
     if (fa_draft_open(&output->draft, output->name, old, mode) != 0)
-        return fa_fail_errno("create", output->name);
+        return fa_fail_errno(old ? "create a file in the same folder to replace" : "create",
+                             output->name);
     output->fd = output->draft.fd;
     return FASTARIA_OK;
 }

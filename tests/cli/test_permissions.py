@@ -38,6 +38,16 @@ def test_a_write_protected_file_is_kept(key):
     assert Path("output").read_bytes() == b"old"
 
 
+def test_a_writable_file_in_a_protected_folder_is_kept(key):
+    Path("fixed").mkdir()
+    write("fixed/output", b"old")
+    Path("fixed").chmod(0o500)
+    message = seal_as_a_user("-o", "fixed/output").stderr
+    Path("fixed").chmod(0o700)
+    assert b"in the same folder to replace fixed/output: Permission denied" in message
+    assert Path("fixed/output").read_bytes() == b"old"
+
+
 def test_a_folder_need_not_be_readable(key):
     Path("box").mkdir(0o300)
     assert seal_as_a_user("-o", "box/output").returncode == 0
