@@ -267,8 +267,11 @@ static void print_keys(const fastaria_enc_info *info)
         cli_fail("cannot write standard output: %s", strerror(errno));
 }
 
-static void warn(const fastaria_enc_options *o, const fastaria_enc_info *info)
+static void warn(const fastaria_enc_options *o, const fastaria_enc_info *info, bool encrypt)
 {
+    if (encrypt && o->password && o->password_len == 0 && !o->key)
+        cli_note("warning: the password is empty, as from an unset variable, so anyone can decrypt "
+                 "this");
     if (o->password && !o->iterations)
         cli_note("warning: deprecated key derivation used; -iter or -pbkdf2 would be better");
     if (info->warnings & FASTARIA_ENC_SKIPPED_TEXT)
@@ -337,7 +340,7 @@ static int run(const cli_args *args)
     cli_check(fastaria_enc_open(&enc, &o, encrypt ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT,
                                 transfer->input));
     const fastaria_enc_info *info = fastaria_enc_get_info(enc);
-    warn(&o, info);
+    warn(&o, info, encrypt);
     if (keys_only || place(&r, "p"))
         print_keys(info);
     const int result =

@@ -140,6 +140,8 @@ def test_warnings():
     assert "deprecated key derivation" in stderr("-aria128", "-k", "pw")
     assert "hex string is too short" in stderr("-aria128", "-K", "ab", "-iv", IV)
     assert "hex string is too long" in stderr("-aria128", "-K", KEY + "00", "-iv", IV)
+    assert "password is empty" in stderr("-aria128", "-pbkdf2", "-pass", "pass:")
+    assert stderr("-aria128", "-pbkdf2", "-k", "", *RAW) == ""
     assert "iv not used" in stderr("-aria-128-ecb", *RAW)
 
 
