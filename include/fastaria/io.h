@@ -21,8 +21,8 @@ typedef struct fastaria_input fastaria_input;
 
 FASTARIA_MUST_USE int fastaria_input_open(fastaria_input **input, const char *path);
 
-/* The input starts at the descriptor's position. The descriptor stays the caller's, and `name` is
- * what messages call it. */
+/* The input starts at the descriptor's position, which reading a file or a block device does not
+ * move. The descriptor stays the caller's, and `name` is what messages call it. */
 FASTARIA_MUST_USE int fastaria_input_open_fd(fastaria_input **input, int fd, const char *name);
 
 /* The size that it had when opened, which is as far as it is read. FASTARIA_UNKNOWN_SIZE for a pipe

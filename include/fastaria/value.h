@@ -7,8 +7,8 @@
  * are random, seal at most 2^32 values under one key.
  *
  * The calls take a batch whose `ivs`, `tag_len` and `flags` are left zeroed, and follow the rules
- * of <fastaria/batch.h>. `engine` is one on the CPU, or NULL for every CPU. Sealing
- * uses 24 KiB more stack.
+ * of <fastaria/batch.h>. `engine` is one on the CPU, or NULL for every CPU. Sealing uses
+ * 24 KiB more stack.
  */
 #ifndef FASTARIA_VALUE_H
 #define FASTARIA_VALUE_H
