@@ -249,6 +249,12 @@ def split_segment(tree):
     tree["digests"]["0"]["segments"].append("1")
 
 
+def stretch_slot_key(tree):
+    """PBKDF2 runs all its iterations again for each 32 bytes."""
+    tree["keyslots"]["0"]["area"]["key_size"] = 1 << 20
+    tree["keyslots"]["0"]["kdf"]["iterations"] = 1 << 24
+
+
 def hide_digest(tree):
     tree["digests"] = {"100": {**tree["digests"]["0"], "iterations": 2**31 - 1}}
 
@@ -265,6 +271,9 @@ def hide_digest(tree):
         (lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**32 - 1), "too much time"),
         (lambda t: set_kdf(t, **{**ARGON2, "memory": 2**31}), "too much time or memory"),
         (lambda t: set_kdf(t, **{**ARGON2, "time": 2**20}), "too much time or memory"),
+        (lambda t: set_kdf(t, **{**ARGON2, "time": 2**25, "memory": 32, "cpus": 4}), "too much"),
+        (lambda t: set_kdf(t, **{**ARGON2, "cpus": 1000}), "too much time or memory"),
+        (stretch_slot_key, "too much time or memory"),
         (lambda t: t["digests"]["0"].update(iterations=2**31 - 1), "digest of image asks"),
         (lambda t: t["digests"]["0"].update(iterations=-1), "digest of image asks"),
         (hide_digest, "digest of image asks"),

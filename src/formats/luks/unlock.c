@@ -22,11 +22,18 @@ static int next_slot(const fa_crypt *crypt, int wanted, int slot)
     return -1;
 }
 
-static struct fa_crypt_pbkdf_type cost_of(const fa_crypt *crypt, int slot)
+/* UINT64_MAX if it asks for too much of anything else. PBKDF2 runs once for each digest's worth of
+ * the slot's key, so that is bounded too. */
+static uint64_t work_of(const fa_crypt *crypt, int slot)
 {
     struct fa_crypt_pbkdf_type cost = {0};
+    size_t key_len = 0;
     (void)crypt->call->keyslot_get_pbkdf(crypt->device, slot, &cost);
-    return cost;
+    (void)crypt->call->keyslot_get_encryption(crypt->device, slot, &key_len);
+    if (cost.max_memory_kb > FA_LUKS_MAX_MEMORY_KIB ||
+        cost.parallel_threads > FA_LUKS_MAX_THREADS || key_len > FA_LUKS_MAX_SLOT_KEY)
+        return UINT64_MAX;
+    return fa_luks_work(&cost);
 }
 
 /* A wrong passphrase pays for every slot that is tried, and each time for the digest. */
@@ -36,10 +43,10 @@ static int check_total_cost(const fastaria_luks *volume, int wanted)
     uint64_t work = 0;
     int count = 0;
     for (int i = next_slot(crypt, wanted, 0); i >= 0; i = next_slot(crypt, wanted, i + 1)) {
-        const struct fa_crypt_pbkdf_type cost = cost_of(crypt, i);
-        if (fa_luks_is_too_costly(&cost))
+        const uint64_t own = work_of(crypt, i);
+        if (own > FA_LUKS_MAX_WORK)
             continue;
-        work += fa_luks_work(&cost) + volume->metadata.digest_iterations * FA_LUKS_ITERATION_WORK;
+        work += own + volume->metadata.digest_iterations * FA_LUKS_ITERATION_WORK;
         count++;
     }
     if (count < 2 || work <= FA_LUKS_MAX_WORK)
@@ -80,8 +87,7 @@ static int explain(const fastaria_luks *volume, int slot, int result)
 static int try_slot(fastaria_luks *volume, int slot, const uint8_t *passphrase, size_t len)
 {
     fa_crypt *crypt = &volume->crypt;
-    const struct fa_crypt_pbkdf_type cost = cost_of(crypt, slot);
-    if (fa_luks_is_too_costly(&cost))
+    if (work_of(crypt, slot) > FA_LUKS_MAX_WORK)
         return fa_fail(
             FASTARIA_ERR_LIMIT,
             "key slot %d of %s asks for too much time or memory; if you trust it, " USE_VOLUME_KEY,
