@@ -79,6 +79,7 @@ bool cli_flag(const cli_args *args, const char *name);
 const char *cli_value(const cli_args *args, const char *name); /* NULL if it was not given */
 const char *cli_nth_value(const cli_args *args, const char *name, size_t n);
 const char *cli_required(const cli_args *args, const char *name);
+void cli_refuse_both(const cli_args *args, const char *a, const char *b);
 
 /* A decimal number from `min` to `max`, which may end in K, M, G or T (powers of 1024). */
 uint64_t cli_parse_number(const char *name, const char *text, uint64_t min, uint64_t max);
@@ -194,6 +195,10 @@ void cli_progress_erase(void);
 /* Where there is no terminal: the same as whole lines, ever rarer, for a job that may take days. */
 void cli_progress_log(double done, double total);
 
+/* For a call that cannot show progress: says `text`, a constant, if it has not been withdrawn with
+ * NULL after some seconds. */
+void cli_note_if_slow(const char *text);
+
 /* ---- One input, one output, and the job between them (transfer.c) ---- */
 
 /* The texts of --device and --threads, either of which may be NULL. */
@@ -222,7 +227,8 @@ cli_transfer *cli_begin(const cli_args *args, unsigned flags);
 cli_transfer *cli_begin_paths(const char *input, const char *output, fastaria_engine *engine,
                               unsigned flags);
 
-/* Commits the output if `result` is FASTARIA_OK, and returns CLI_OK. If not, fails. */
+/* Commits the output if `result` is FASTARIA_OK, and returns CLI_OK. If not, fails:
+ * as for a wrong command line, if it is FASTARIA_ERR_ARGUMENT. */
 int cli_finish(cli_transfer *transfer, int result);
 
 /* Only the output, for a command that has no input. */
@@ -231,6 +237,13 @@ fastaria_output *cli_open_output(const char *path, unsigned flags);
 /* Opens a file that the job depends on, such as a key, and refuses an output that would destroy it,
  * whichever is opened first. "-" is standard input. It stays open until the program ends. */
 fastaria_input *cli_open_needed(const char *path);
+
+/* NULL, "-", /dev/stdin or the like. */
+bool cli_is_standard_input(const char *path);
+
+/* Fails unless the program was started with `fd` open. By now its number may belong to the input,
+ * whose first line would then pass for a password. */
+void cli_check_inherited(int fd, const char *name);
 
 /* ---- This machine (info.c) ---- */
 

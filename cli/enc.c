@@ -212,8 +212,8 @@ static cli_secret get_password(const request *r, const cli_transfer *transfer, b
         .text = place(r, "k") > place(r, "kfile") ? value(r, "k") : NULL,
         .kfile = value(r, "kfile"),
         .source = value(r, "pass"),
+        .data_path = value(r, "in"),
         .confirm = confirm,
-        .data_is_stdin = !value(r, "in") || !strcmp(value(r, "in"), "-"),
     };
     if (place(r, "K") && !from.text && !from.kfile && !from.source)
         return (cli_secret){0};
@@ -267,8 +267,11 @@ static void print_keys(const fastaria_enc_info *info)
         cli_fail("cannot write standard output: %s", strerror(errno));
 }
 
-static void warn(const fastaria_enc_options *o, const fastaria_enc_info *info)
+static void warn(const fastaria_enc_options *o, const fastaria_enc_info *info, bool encrypt)
 {
+    if (encrypt && o->password && o->password_len == 0 && !o->key)
+        cli_note("warning: the password is empty, as from an unset variable, so anyone can decrypt "
+                 "this");
     if (o->password && !o->iterations)
         cli_note("warning: deprecated key derivation used; -iter or -pbkdf2 would be better");
     if (info->warnings & FASTARIA_ENC_SKIPPED_TEXT)
@@ -337,7 +340,7 @@ static int run(const cli_args *args)
     cli_check(fastaria_enc_open(&enc, &o, encrypt ? FASTARIA_ENCRYPT : FASTARIA_DECRYPT,
                                 transfer->input));
     const fastaria_enc_info *info = fastaria_enc_get_info(enc);
-    warn(&o, info);
+    warn(&o, info, encrypt);
     if (keys_only || place(&r, "p"))
         print_keys(info);
     const int result =

@@ -14,22 +14,24 @@
 /* cryptsetup's limit. */
 enum { MAX_KEY_FILE = 8 << 20 };
 
-static void refuse_both(const cli_args *args, const char *a, const char *b)
-{
-    if (cli_flag(args, a) && cli_flag(args, b))
-        cli_usage_error("give --%s or --%s, not both", a, b);
-}
-
 static cli_secret read_passphrase(const cli_args *args, bool confirm)
 {
     const char *path = cli_value(args, "key-file");
     return path ? cli_secret_file(path, MAX_KEY_FILE) : cli_passphrase(args, confirm);
 }
 
+static void explain_a_long_wait(const cli_args *args)
+{
+    if (!cli_flag(args, "quiet"))
+        cli_note_if_slow("still unlocking, at a cost that the volume's header sets; that can take "
+                         "many minutes, and stopping now harms nothing");
+}
+
 static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
 {
     if (cli_flag(args, "volume-key-file")) {
         const cli_secret key = cli_secret_file(cli_value(args, "volume-key-file"), MAX_KEY_FILE);
+        explain_a_long_wait(args);
         return fastaria_luks_unlock_with_volume_key(volume, key.bytes, key.len);
     }
     /* First, since reading the file may find a likelier cause. */
@@ -40,14 +42,16 @@ static int unlock(const cli_args *args, fastaria_luks *volume, int slot)
     if (passphrase.len && passphrase.bytes[passphrase.len - 1] == '\n')
         cli_suspect("--key-file keeps the final newline, so a passphrase that was typed needs "
                     "--passphrase-file");
+    explain_a_long_wait(args);
     return fastaria_luks_unlock(volume, passphrase.bytes, passphrase.len, slot);
 }
 
 static int run_extract(const cli_args *args)
 {
-    refuse_both(args, "passphrase-file", "key-file");
-    refuse_both(args, "passphrase-file", "volume-key-file");
-    refuse_both(args, "key-file", "volume-key-file");
+    cli_refuse_both(args, "passphrase-file", "key-file");
+    cli_refuse_both(args, "passphrase-file", "volume-key-file");
+    cli_refuse_both(args, "key-file", "volume-key-file");
+    cli_refuse_both(args, "key-slot", "volume-key-file");
     const fastaria_range range = cli_range(args);
     const int slot = cli_flag(args, "key-slot") ? (int)cli_number(args, "key-slot", 0, 31, 0)
                                                 : FASTARIA_LUKS_ANY_SLOT;
@@ -58,6 +62,7 @@ static int run_extract(const cli_args *args)
     fastaria_luks *volume;
     cli_check(fastaria_luks_open(&volume, t->input, header));
     int result = unlock(args, volume, slot);
+    cli_note_if_slow(NULL);
     if (result == FASTARIA_OK)
         result = fastaria_luks_extract(volume, &t->job, &range, t->output);
     fastaria_luks_close(volume);
@@ -71,9 +76,9 @@ static uint32_t positive(const cli_args *args, const char *name)
 
 static int run_create(const cli_args *args)
 {
-    refuse_both(args, "passphrase-file", "key-file");
-    refuse_both(args, "key-size", "volume-key-file");
-    refuse_both(args, "iter-time", "pbkdf-force-iterations");
+    cli_refuse_both(args, "passphrase-file", "key-file");
+    cli_refuse_both(args, "key-size", "volume-key-file");
+    cli_refuse_both(args, "iter-time", "pbkdf-force-iterations");
     (void)cli_choice(args, "cipher", 0);
     (void)cli_choice(args, "pbkdf", 0);
     fastaria_luks_options options = {
@@ -97,6 +102,8 @@ static int run_create(const cli_args *args)
     }
     cli_transfer *t = cli_begin(args, CLI_CIPHERTEXT);
     const cli_secret passphrase = read_passphrase(args, true);
+    if (passphrase.len == 0)
+        cli_fail("the key file is empty");
     options.passphrase = passphrase.bytes;
     options.passphrase_len = passphrase.len;
     return cli_finish(t, fastaria_luks_create(&t->job, &options, t->output, t->input));

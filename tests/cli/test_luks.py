@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import Terminal, fails, run, run_examples, sample, snapshot, write
+from harness import Terminal, command_line, fails, run, run_examples, sample, snapshot, write
 from peers import tool, xts
 
 PLAIN = sample(1 << 20)
@@ -248,6 +249,12 @@ def split_segment(tree):
     tree["digests"]["0"]["segments"].append("1")
 
 
+def stretch_slot_key(tree):
+    """PBKDF2 runs all its iterations again for each 32 bytes."""
+    tree["keyslots"]["0"]["area"]["key_size"] = 1 << 20
+    tree["keyslots"]["0"]["kdf"]["iterations"] = 1 << 24
+
+
 def hide_digest(tree):
     tree["digests"] = {"100": {**tree["digests"]["0"], "iterations": 2**31 - 1}}
 
@@ -264,6 +271,9 @@ def hide_digest(tree):
         (lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**32 - 1), "too much time"),
         (lambda t: set_kdf(t, **{**ARGON2, "memory": 2**31}), "too much time or memory"),
         (lambda t: set_kdf(t, **{**ARGON2, "time": 2**20}), "too much time or memory"),
+        (lambda t: set_kdf(t, **{**ARGON2, "time": 2**25, "memory": 32, "cpus": 4}), "too much"),
+        (lambda t: set_kdf(t, **{**ARGON2, "cpus": 1000}), "too much time or memory"),
+        (stretch_slot_key, "too much time or memory"),
         (lambda t: t["digests"]["0"].update(iterations=2**31 - 1), "digest of image asks"),
         (lambda t: t["digests"]["0"].update(iterations=-1), "digest of image asks"),
         (hide_digest, "digest of image asks"),
@@ -288,6 +298,30 @@ def test_a_costly_luks1_header(at, what):
     assert "too much time" in fails(*OPEN, stdin=bytes(image))
     by_key = ["luks", "extract", "--volume-key-file", "volume.key", "image"]
     run(*by_key, status=int(what == "key digest"))
+
+
+def test_key_slots_that_cost_too_much_together():
+    encrypt_in_place()
+    cryptsetup("luksAddKey", *CHEAP, "image", "pw")
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29))
+    assert "2 key slots of image together" in fails(*OPEN, "image")
+    assert extract("--key-slot", 1, "--length", "1M", "image") == PLAIN
+
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29 - 2**26))
+    edit_metadata(lambda t: t["digests"]["0"].update(iterations=2**25))
+    assert "together" in fails(*OPEN, "image")
+
+
+def test_a_long_wait_is_explained():
+    encrypt_in_place()
+    assert run(*OPEN, "image").stderr == b""
+    edit_metadata(lambda t: t["keyslots"]["0"]["kdf"].update(iterations=2**29))
+    line = command_line(*OPEN, "-o", "out", "image")
+    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+        said = process.stderr.readline()
+        process.terminate()
+    assert b"still unlocking" in said
+    assert not Path("out").exists()
 
 
 @pytest.mark.parametrize("keep", [0, 5, 100, 5000, 40000, (1 << 20) - 1, (1 << 20) + 100])
@@ -409,24 +443,29 @@ def test_each_volume_has_its_own_key():
 
 
 @pytest.mark.parametrize(
-    ("flags", "reason"),
+    ("flags", "reason", "status"),
     [
-        ("pw", "whole number of 512-byte sectors"),
-        ("--type luks1 --sector-size 4096 plain", "512-byte sectors"),
-        ("--type luks1 --cipher aria-xts-plain64 plain", "ARIA needs LUKS2"),
-        ("--type luks1 --pbkdf argon2id plain", "only PBKDF2"),
-        ("--volume-key-file pw plain", "32 or 64 bytes"),
-        ("--volume-key-file zeros plain", "halves are equal"),
-        (f"--label {'x' * 48} plain", "47 bytes"),
-        ("--hash nonsense plain", "cannot make the LUKS header"),
-        ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low"),
+        ("pw", "whole number of 512-byte sectors", 1),
+        ("--type luks1 --sector-size 4096 plain", "512-byte sectors", 2),
+        ("--type luks1 --cipher aria-xts-plain64 plain", "ARIA needs LUKS2", 2),
+        ("--type luks1 --pbkdf argon2id plain", "only PBKDF2", 2),
+        ("--volume-key-file pw plain", "32 or 64 bytes", 1),
+        ("--volume-key-file zeros plain", "halves are equal", 1),
+        (f"--label {'x' * 48} plain", "47 bytes", 2),
+        ("--hash nonsense plain", "cannot make the LUKS header", 2),
+        ("--pbkdf pbkdf2 --pbkdf-force-iterations 1 plain", "too low", 2),
+        ("--pbkdf-force-iterations 1000000 plain", "of argon2id would take too long", 2),
     ],
 )
-def test_creation_is_refused_before_any_output(flags, reason):
+def test_creation_is_refused_before_any_output(flags, reason, status):
     write("zeros", bytes(64))
-    result = run(*CREATE, *flags.split(), status=1)
+    result = run(*CREATE, *flags.split(), status=status)
     assert reason in result.stderr.decode()
     assert result.stdout == b""
+
+
+def test_an_empty_key_file_makes_no_volume():
+    assert "is empty" in fails("luks", "create", "--key-file", write("empty", b""), "plain")
 
 
 def test_the_examples_in_the_docs_run():

@@ -142,6 +142,7 @@ def test_a_full_disk(job):
 def test_a_failed_write_to_a_stream_is_reported(job):
     with open("/dev/full", "wb") as full:
         assert "No space left" in fails(*job.line("input", None), stdout=full)
+    assert "quota" in fails(*job.line("input", None), env=faults("bad-close"))
     reader, writer = os.pipe()
     os.close(reader)
     assert "Broken pipe" in fails(*job.line("input", None), stdout=writer)
@@ -164,6 +165,19 @@ def test_a_signal(job, number):
         assert [mode(draft) for draft in drafts(process)] == [0o600]
         process.send_signal(number)
         assert process.wait() == -number
+
+
+def test_no_core_is_dumped(job):
+    def allow_cores():
+        resource.setrlimit(resource.RLIMIT_CORE, (hard, hard))
+
+    hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    if hard == 0:
+        pytest.skip("cores are forbidden here already")
+    with nothing_changes(), half_done(job, preexec_fn=allow_cores) as process:
+        assert resource.prlimit(process.pid, resource.RLIMIT_CORE) == (1, 1)
+        process.send_signal(signal.SIGABRT)
+        assert os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT).si_code == os.CLD_KILLED
 
 
 def test_a_signal_where_the_temporary_file_needs_a_name(job):
@@ -278,3 +292,26 @@ def test_ciphertext_is_not_dumped_on_a_terminal(job):
             assert (terminal.finish() != 0) == job.ciphertext
             if job.ciphertext:
                 assert b"terminal" in terminal.screen and len(terminal.screen) < 400
+
+
+@pytest.mark.parametrize("fd", range(3, 7))
+def test_a_closed_descriptor_is_not_taken_for_a_file_of_the_job(job, fd):
+    """As under sudo. Its number goes to the input, whose first line would be the passphrase."""
+    name = f"/dev/fd/{fd}"
+    spellings = {job.secret: name, f"file:{job.secret}": f"file:{name}"}
+    lines = [
+        job.line("input", "output", args=[spellings.get(word, word) for word in job.args]),
+        job.line(name, "output"),
+        job.line("input", name),
+    ]
+    if job.like_openssl:
+        lines.append([*job.line("input", "output"), "-pass", f"fd:{fd}"])
+    with nothing_changes():
+        for line in lines:
+            assert f"descriptor {fd} closed" in fails(*line)
+
+
+def test_a_closed_standard_input_is_not_an_empty_file(job):
+    with nothing_changes():
+        for source in None, "/dev/stdin":
+            fails(*job.line(source, "output"), preexec_fn=lambda: os.close(0))
