@@ -151,6 +151,13 @@ FA_INLINE vec sum_with_key(vec a, vec b, struct diffusion_key key, unsigned byte
     return key.present ? vec_xor3(vec_splat32(key.word[byte]), a, b) : vec_xor(a, b);
 }
 
+/* For use after a store to a cell, across which gcc would carry it in a general register. */
+FA_INLINE vec late_key(struct diffusion_key key, unsigned byte)
+{
+    const vec x = vec_splat32(key.word[byte]);
+    return IN_MEMORY ? vec_pin(x) : x;
+}
+
 /* `x` is row r, with those that are ready last at the end. */
 FA_INLINE vec row_sum(const vec x[4], unsigned r, struct diffusion_key key)
 {
@@ -167,7 +174,7 @@ FA_INLINE void diffuse_column(vec y[4], const vec x[4], const vec row_sums[4], u
     for (unsigned r = 0; r < 4; r++) {
         vec partner = x[r ^ 1];
         if (key.present && r % 2 && c > 0)
-            partner = vec_xor(partner, vec_splat32(key.word[grid[c][r]]));
+            partner = vec_xor(partner, late_key(key, grid[c][r]));
         y[r] = vec_xor3(partner, shared[r / 2], row_sums[r]);
     }
 }
