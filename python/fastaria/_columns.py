@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import array
-import base64
-import binascii
 import codecs
 import os
 from collections.abc import Callable, Iterable
@@ -13,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._checks import exact_bytes
-from ._containers import NotText, column_of
+from ._containers import column_of, labels_of
 from ._engine import engine
-from ._rows import Rows, pack
+from ._rows import Rows, pack, unpack
 from ._types import Buffer
 from .exceptions import InvalidValue
 
@@ -23,32 +21,14 @@ Form: TypeAlias = Literal["raw", "base64", "hex"]
 Errors: TypeAlias = Literal["raise", "null"]
 Column: TypeAlias = Iterable[Any]
 
-_WHITESPACE = b" \t\r\n"
-_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
-
-
-def _from_base64(cell: bytes) -> bytes:
-    text = cell.translate(_FROM_URL_SAFE, _WHITESPACE)
-    return base64.b64decode(text + b"=" * (-len(text) % 4), validate=True)
-
-
-def _from_hex(cell: bytes) -> bytes:
-    text = cell.translate(None, _WHITESPACE)
-    return binascii.a2b_hex(text[2:] if text.startswith((b"0x", b"0X", b"\\x")) else text)
-
-
-_ENCODERS: dict[str, Callable[[bytes], bytes]] = {
-    "base64": base64.b64encode,
-    "hex": binascii.b2a_hex,
-}
-_DECODERS: dict[str, Callable[[bytes], bytes]] = {"base64": _from_base64, "hex": _from_hex}
+_TEXT_FORMS = {"base64": _native.FORM_BASE64, "hex": _native.FORM_HEX}
 
 
 class _Beside:
     """A second column, with an entry for each row of the first."""
 
     def __init__(self, values: Column, name: str, prefix: bytes = b"") -> None:
-        self._column, self._name, self._prefix = column_of(values, name), name, prefix
+        self._column, self._name, self._prefix = labels_of(values, name), name, prefix
 
     def check_length(self, length: int) -> None:
         if len(self._column) != length:
@@ -82,7 +62,7 @@ class _Job:
         errors: Errors,
         threads: int | None,
     ) -> None:
-        if form not in ("raw", *_ENCODERS):
+        if form not in ("raw", *_TEXT_FORMS):
             raise ValueError(f"form must be 'raw', 'base64' or 'hex', not {form!r}")
         if errors not in ("raise", "null"):
             raise ValueError(f"errors must be 'raise' or 'null', not {errors!r}")
@@ -90,7 +70,8 @@ class _Job:
         if isinstance(scheme.aad, _Beside):
             scheme.aad.check_length(len(self._column))
         self._scheme, self._form, self._errors = scheme, form, errors
-        self._encoding = codecs.lookup(encoding or "utf-8").name
+        self._codec = codecs.lookup(encoding or "utf-8")
+        "".encode(self._codec.name)  # refuses a codec that is no charset, such as "hex"
         self._engine = engine(None, threads)
         self._start = 0
 
@@ -101,29 +82,27 @@ class _Job:
         return self._run(self._decrypt_part, text)
 
     def _encrypt_part(self, rows: Rows) -> Rows:
-        rows = self._batch(self._recode(rows, "utf-8", self._encoding))
-        return rows if self._form == "raw" else self._map(rows, _ENCODERS[self._form], "")
+        encode = self._codec.encode
+        rows = self._recode(rows, lambda cell: encode(cell.decode())[0])
+        return self._convert_form(self._batch(rows), to_text=True)
 
     def _decrypt_part(self, rows: Rows) -> Rows:
-        if self._form != "raw":
-            rows = self._map(rows, _DECODERS[self._form], f"not {self._form}")
-        return self._recode(self._batch(rows), self._encoding, "utf-8")
+        decode = self._codec.decode
+        rows = self._batch(self._convert_form(rows, to_text=False))
+        return self._recode(rows, lambda cell: decode(cell)[0].encode())
 
     def _run(self, step: Callable[[Rows], Rows], text: bool) -> Any:
-        pieces = []
-        for part in self._column.parts():
+        column = self._column
+        for part in column.parts():
             rows = step(part)
-            try:
-                pieces.append(self._column.piece(rows, text))
-            except NotText:
-                rows = self._map(rows, bytes.decode, "not utf-8 text")
-                pieces.append(self._column.piece(rows, text))
+            if not column.put(self._start, rows, text):
+                column.put(self._start, self._map(rows, bytes.decode, "not utf-8 text"), text)
             self._start += part.length
-        return self._column.join(pieces, text)
+        return column.result(text)
 
     def _batch(self, rows: Rows) -> Rows:
         scheme = self._scheme
-        data, used, offsets, wide, validity, failure = _native.batch(
+        result = _native.batch(
             self._engine,
             scheme.key,
             scheme.operation,
@@ -135,19 +114,26 @@ class _Job:
             scheme.iv_in_front,
             self._column.allocate,
         )
+        return self._accept(rows.length, result)
+
+    def _convert_form(self, rows: Rows, to_text: bool) -> Rows:
+        if self._form == "raw":
+            return rows
+        result = _native.convert_form(rows, _TEXT_FORMS[self._form], to_text, self._column.allocate)
+        return self._accept(rows.length, result)
+
+    def _accept(self, length: int, result: _native._NewRows) -> Rows:
+        data, used, offsets, wide, validity, failure = result
         if failure:
             self._reject(*failure)
-        return Rows(rows.length, memoryview(data)[:used], offsets, wide, validity)
+        return Rows(length, memoryview(data)[:used], offsets, wide, validity)
 
-    def _recode(self, rows: Rows, source: str, target: str) -> Rows:
-        if source == target:
-            return rows
-        return self._map(
-            rows, lambda cell: cell.decode(source).encode(target), f"not {self._encoding} text"
-        )
+    def _recode(self, rows: Rows, convert: Callable[[bytes], bytes]) -> Rows:
+        charset = self._codec.name
+        return rows if charset == "utf-8" else self._map(rows, convert, f"not {charset} text")
 
     def _map(self, rows: Rows, convert: Callable[[bytes], object], reason: str) -> Rows:
-        cells = _native.unpack(rows, False)
+        cells = unpack(rows)
         first_bad = None
         for row, cell in enumerate(cells):
             try:

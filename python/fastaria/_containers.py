@@ -5,47 +5,62 @@ Neither library is imported here until the caller has passed one of its objects.
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from typing import Any
 
 from . import _native
-from ._rows import Rows, pack
+from ._rows import Rows, nulls, pack
 
-
-class NotText(Exception):
-    """Some row is not UTF-8."""
+# So few that their buffers stay in the cache, and their memory is used again.
+_CELLS_AT_ONCE = 2**13
 
 
 class ListColumn:
     def __init__(self, cells: Iterable[object]) -> None:
-        self._cells = tuple(cells)
+        self._cells = cells if type(cells) is list else list(cells)
+        self._length = len(self._cells)
 
     def __len__(self) -> int:
-        return len(self._cells)
+        return self._length
 
     def allocate(self, size: int) -> Any:
         return bytearray(size)
 
-    def parts(self) -> list[Rows]:
-        return [pack(self._cells)]
+    def parts(self) -> Iterator[Rows]:
+        for start in range(0, self._length, _CELLS_AT_ONCE):
+            yield pack(self._cells, start, min(_CELLS_AT_ONCE, self._length - start))
 
     def labels(self, start: int, length: int, prefix: bytes) -> Rows | None:
         """These rows as ids, with integers in decimal. None if any is null."""
         cells = self._cells[start : start + length]
-        if any(cell is None for cell in cells):
+        kinds = set(map(type, cells))
+        if kinds == {int}:
+            pattern = prefix.replace(b"%", b"%%") + b"%d"
+            return pack([pattern % cell for cell in cells])
+        if not kinds.isdisjoint(map(type, nulls())) or (
+            float in kinds and any(type(cell) is float and math.isnan(cell) for cell in cells)
+        ):
             return None
-        return pack(prefix + _label(cell) for cell in cells)
+        return pack([prefix + _label(cell) for cell in cells])
 
-    def piece(self, rows: Rows, text: bool) -> Any:
+    def put(self, start: int, rows: Rows, text: bool) -> bool:
+        """Takes the result's next rows. False if they are to be text, and one is not UTF-8."""
         try:
-            return _native.unpack(rows, text)
+            _native.unpack(rows, text, self._results, start)
         except UnicodeDecodeError:
-            raise NotText from None
+            return False
+        return True
 
-    def join(self, pieces: list[Any], text: bool) -> Any:
-        return pieces[0]
+    def result(self, text: bool) -> Any:
+        return self._results
+
+    @cached_property
+    def _results(self) -> list[Any]:
+        return [None] * self._length
 
 
 def _label(cell: Any) -> bytes:
@@ -63,6 +78,7 @@ class ArrowColumn:
         self._pa = sys.modules["pyarrow"]
         self._is_chunked = isinstance(array, self._pa.ChunkedArray)
         self._array = array
+        self._pieces: list[Any] = []
 
     def __len__(self) -> int:
         return len(self._array)
@@ -70,24 +86,22 @@ class ArrowColumn:
     def allocate(self, size: int) -> Any:
         return self._pa.allocate_buffer(size)
 
-    def parts(self) -> list[Rows]:
+    def parts(self) -> Iterator[Rows]:
         chunks = self._array.chunks if self._is_chunked else [self._array]
-        return [self._rows(self._plain(chunk)) for chunk in chunks]
+        return (self._rows(self._plain(chunk)) for chunk in chunks)
 
     def labels(self, start: int, length: int, prefix: bytes) -> Rows | None:
         import pyarrow.compute
 
         pa = self._pa
         array = self._array.slice(start, length)
-        if pa.types.is_dictionary(array.type):
-            array = array.cast(array.type.value_type)
+        if self._is_chunked:
+            chunks = [self._ids(chunk) for chunk in array.chunks]
+            array = pa.chunked_array(chunks, pa.large_binary()).combine_chunks()
+        else:
+            array = self._ids(array)
         if array.null_count:
             return None
-        if pa.types.is_integer(array.type):
-            array = array.cast(pa.large_string())
-        array = self._plain(array).cast(pa.large_binary())
-        if self._is_chunked:
-            array = array.combine_chunks()
         if prefix:
             first, between = (pa.scalar(part, array.type) for part in (prefix, b""))
             array = pyarrow.compute.call_function(
@@ -95,7 +109,7 @@ class ArrowColumn:
             )
         return self._rows(array)
 
-    def piece(self, rows: Rows, text: bool) -> Any:
+    def put(self, start: int, rows: Rows, text: bool) -> bool:
         pa = self._pa
         array = pa.Array.from_buffers(
             self._type(rows.wide, text),
@@ -109,16 +123,28 @@ class ArrowColumn:
             try:
                 array.validate(full=True)
             except pa.ArrowInvalid:
-                raise NotText from None
-        return array
+                return False
+        self._pieces.append(array)
+        return True
 
-    def join(self, pieces: list[Any], text: bool) -> Any:
-        if not self._is_chunked:
-            return pieces[0]
-        large = self._type(True, text)
-        if any(piece.type == large for piece in pieces):
-            return self._pa.chunked_array([piece.cast(large) for piece in pieces])
-        return self._pa.chunked_array(pieces, self._type(self._is_wide(self._array.type), text))
+    def result(self, text: bool) -> Any:
+        kind = self._array.type
+        wide = self._is_wide(kind.value_type if self._pa.types.is_dictionary(kind) else kind)
+        wide = wide or any(piece.buffers()[2].size >= 2**31 for piece in self._pieces)
+        kind = self._type(wide, text)
+        pieces = [piece if piece.type == kind else piece.cast(kind) for piece in self._pieces]
+        return self._pa.chunked_array(pieces, kind) if self._is_chunked else pieces[0]
+
+    def _ids(self, array: Any) -> Any:
+        pa = self._pa
+        if pa.types.is_dictionary(array.type):
+            return self._ids(array.dictionary).take(array.indices)
+        if pa.types.is_integer(array.type):
+            array = array.cast(pa.large_string())
+        try:
+            return self._plain(array).cast(pa.large_binary())
+        except TypeError:
+            raise TypeError(f"a row id is an integer, str or bytes, not {array.type}") from None
 
     def _type(self, wide: bool, text: bool) -> Any:
         pa = self._pa
@@ -163,8 +189,8 @@ class ArrowSeries(ArrowColumn):
         super().__init__(series.array.__arrow_array__())
         self._series = series
 
-    def join(self, pieces: list[Any], text: bool) -> Any:
-        array = super().join(pieces, text)
+    def result(self, text: bool) -> Any:
+        array = super().result(text)
         if text:
             return _series_like(self._series, array.to_pandas().array, None)
         return _series_like(
@@ -174,19 +200,19 @@ class ArrowSeries(ArrowColumn):
 
 class ObjectSeries(ListColumn):
     def __init__(self, series: Any) -> None:
-        cells = series.astype(object).to_numpy(copy=True)
-        cells[series.isna()] = None
-        super().__init__(cells.tolist())
+        super().__init__(series.astype(object).tolist())
         self._series = series
 
-    def join(self, pieces: list[Any], text: bool) -> Any:
-        return _series_like(self._series, pieces[0], None if text else object)
+    def result(self, text: bool) -> Any:
+        # From a list, pandas would first look into each cell for more dimensions.
+        cells = sys.modules["numpy"].fromiter(super().result(text), object, len(self))
+        return _series_like(self._series, cells, None if text else object)
 
 
 def _series_like(model: Any, values: Any, dtype: type | None) -> Any:
     pandas = sys.modules["pandas"]
     index = model.index if isinstance(model, pandas.Series) else None
-    return pandas.Series(values, index=index, name=model.name, dtype=dtype)
+    return pandas.Series(values, index=index, name=model.name, dtype=dtype, copy=False)
 
 
 def column_of(values: Any, name: str) -> ListColumn | ArrowColumn:
@@ -194,6 +220,8 @@ def column_of(values: Any, name: str) -> ListColumn | ArrowColumn:
     if pa and isinstance(values, pa.Array | pa.ChunkedArray):
         return ArrowColumn(values)
     if pandas and isinstance(values, pandas.Series | pandas.Index):
+        if isinstance(values, pandas.MultiIndex):
+            raise TypeError(f"{name} is a MultiIndex: choose one of its levels")
         if isinstance(values.array, pandas.arrays.ArrowExtensionArray):
             return ArrowSeries(values)
         return ObjectSeries(values)
@@ -204,3 +232,13 @@ def column_of(values: Any, name: str) -> ListColumn | ArrowColumn:
             f"{name} must be a list, an Arrow array or a pandas Series, not {type(values).__name__}"
         )
     return ListColumn(values)
+
+
+def labels_of(values: Any, name: str) -> ListColumn | ArrowColumn:
+    """The same, for row ids. Arrow writes an array of integers in decimal with no objects."""
+    pa, numpy = sys.modules.get("pyarrow"), sys.modules.get("numpy")
+    kind = getattr(values, "dtype", None)
+    is_integers = numpy and isinstance(kind, numpy.dtype) and kind.kind in "iu" and kind.isnative
+    if pa and is_integers and values.ndim == 1:
+        values = pa.array(values)
+    return column_of(values, name)

@@ -27,6 +27,8 @@ BATCH_CBC_ENCRYPT: int
 BATCH_CBC_DECRYPT: int
 VALUES_SEAL: int
 VALUES_OPEN: int
+FORM_BASE64: int
+FORM_HEX: int
 OUTPUT_REPLACE: int
 OUTPUT_PRIVATE: int
 SEALED_KEY_SIZE: int
@@ -142,7 +144,9 @@ def reader(source: Handle, credentials: _Credentials, /) -> Handle: ...
 def reader_read(reader: Handle, offset: int, buffer: Buffer, /) -> int: ...
 def reader_size(reader: Handle, /) -> int: ...
 
-# Columns
+# Columns. New rows are (data, its length, offsets, wide, validity, the first bad row and why).
+_NewRows: TypeAlias = tuple[Any, int, Any, bool, bytes | None, tuple[int, str] | None]
+
 def batch(
     engine: Handle,
     key: Handle,
@@ -153,9 +157,14 @@ def batch(
     iv_in_front: bool,
     allocate: Callable[[int], Any],
     /,
-) -> tuple[Any, int, Any, bool, bytes | None, tuple[int, str] | None]: ...
-def pack(cells: tuple[object, ...], /) -> tuple[bytearray, bytes, bytes | None]: ...
-def unpack(rows: Rows, text: bool, /) -> list[Any]: ...
+) -> _NewRows: ...
+def convert_form(
+    rows: Rows, form: int, to_text: bool, allocate: Callable[[int], Any], /
+) -> _NewRows: ...
+def pack(
+    cells: list[Any], first: int, count: int, nulls: tuple[object, ...], /
+) -> tuple[bytearray, bytes, bytes | None]: ...
+def unpack(rows: Rows, text: bool, cells: list[Any], first: int, /) -> None: ...
 
 # Key search
 def parse_key(text: str, /) -> tuple[bytes, bytes]: ...

@@ -1,6 +1,6 @@
 """A run of a column's rows, as the batch calls take it: Arrow's layout of a binary array."""
 
-from collections.abc import Iterable
+import sys
 from typing import Any, NamedTuple
 
 from . import _native
@@ -18,8 +18,21 @@ class Rows(NamedTuple):
         return f"<{self.length} rows>"
 
 
-def pack(cells: Iterable[object]) -> Rows:
-    """From bytes, str, and None or NaN for null."""
-    frozen = tuple(cells)
-    data, offsets, validity = _native.pack(frozen)
-    return Rows(len(frozen), data, offsets, True, validity)
+def nulls() -> tuple[object, ...]:
+    """The objects that stand for null, as NaN does."""
+    pandas = sys.modules.get("pandas")
+    return (None, pandas.NA, pandas.NaT) if pandas else (None,)
+
+
+def pack(cells: list[Any], start: int = 0, length: int | None = None) -> Rows:
+    """From bytes, str and nulls: all of them, or `length` from `start`."""
+    length = len(cells) if length is None else length
+    data, offsets, validity = _native.pack(cells, start, length, nulls())
+    return Rows(length, data, offsets, True, validity)
+
+
+def unpack(rows: Rows) -> list[Any]:
+    """To bytes, and None for null."""
+    cells = [None] * rows.length
+    _native.unpack(rows, False, cells, 0)
+    return cells

@@ -31,6 +31,8 @@ static const struct {
     LIBRARY(BATCH_CBC_DECRYPT),
     OWN(VALUES_SEAL),
     OWN(VALUES_OPEN),
+    OWN(FORM_BASE64),
+    OWN(FORM_HEX),
     LIBRARY(OUTPUT_REPLACE),
     LIBRARY(OUTPUT_PRIVATE),
     LIBRARY(SEALED_KEY_SIZE),
@@ -45,6 +47,7 @@ static bool fill(PyObject *module)
     PyMethodDef *const functions[] = {fa_py_key_functions,    fa_py_bulk_functions,
                                       fa_py_stream_functions, fa_py_cmac_functions,
                                       fa_py_file_functions,   fa_py_column_functions,
+                                      fa_py_list_functions,   fa_py_form_functions,
                                       fa_py_engine_functions, fa_py_search_functions};
     bool done = PyModule_AddStringConstant(module, "VERSION", fastaria_version()) == 0;
     for (size_t i = 0; done && i < FA_COUNT(types); i++)
