@@ -2,7 +2,7 @@
 """Times the Python package beside the C libraries and `cryptography`, and measures its memory.
 
 All runs on one thread, timed by its CPU time. Rivals take turns, and the best round counts. The C
-calls go through ctypes, into buffers that are made once. It needs cryptography, NumPy and PyArrow.
+calls go through ctypes, into buffers that are made once. It needs cryptography, pandas and PyArrow.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from fastaria import algorithms, modes
 MIB = 2**20
 KEY, IV, NONCE = os.urandom(32), os.urandom(16), os.urandom(12)
 VALUE_LEN = 24
+OVERHEAD = 29  # of a sealed value
 OFFSETS32 = 2
 Call = Callable[[], object]
 Results = dict[str, Any]
@@ -137,17 +138,31 @@ def columns(c: Library, rows: int, rounds: int) -> Results:
         return byref(out), byref(Batch(rows, records, Column(pa.py_buffer(iv).address, len(iv))))
 
     seal = c.bind("values_seal", None, c.gcm_key, *batch(plain))
+    decrypt = c.bind("batch_cbc_decrypt", c.key, *batch(legacy, IV))
+    objects = plain.to_pandas()
+    cells = np.ones(rows * (VALUE_LEN + OVERHEAD), np.uint8).view(f"V{VALUE_LEN + OVERHEAD}")
+
+    def sealing(values: Any, **options: Any) -> tuple[Call, Call]:
+        return partial(fastaria.encrypt_column, values, KEY, threads=1, **options), seal
+
+    def decrypting(form: Any) -> tuple[Call, Call]:
+        stored = fastaria.encrypt_column_cbc(plain, KEY, IV, form=form)
+        return partial(fastaria.decrypt_column_cbc, stored, KEY, IV, form=form, threads=1), decrypt
+
     pairs: dict[str, tuple[Call, Call]] = {
-        "Arrow, seal": (partial(fastaria.encrypt_column, plain, KEY, threads=1), seal),
+        "Arrow, seal": sealing(plain),
         "Arrow, open": (
             partial(fastaria.decrypt_column, sealed, KEY, threads=1),
             c.bind("values_open", None, c.gcm_key, *batch(sealed)),
         ),
-        "Arrow, CBC decryption": (
-            partial(fastaria.decrypt_column_cbc, legacy, KEY, IV, threads=1),
-            c.bind("batch_cbc_decrypt", c.key, *batch(legacy, IV)),
-        ),
-        "list, seal": (partial(fastaria.encrypt_column, plain.to_pylist(), KEY, threads=1), seal),
+        "Arrow, CBC decryption": decrypting("raw"),
+        "  from base64": decrypting("base64"),
+        "  from hex": decrypting("hex"),
+        "Arrow Series, seal": sealing(objects.astype("binary[pyarrow]")),
+        "object Series, seal": sealing(objects),
+        "list, seal": sealing(plain.to_pylist()),
+        # What any list must cost: the C call, and NumPy making as many objects of that size.
+        "list, the bound": (lambda: (seal(), cells.tolist()), seal),
     }
     return {name: race(*pair, rounds) for name, pair in pairs.items()}
 
