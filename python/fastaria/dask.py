@@ -79,6 +79,18 @@ def _data_files(root: Path) -> list[Path]:
     return sorted(found)
 
 
+def _sync_folder(folder: Folder) -> None:
+    """Without it, a crash could lose the names of files whose contents are on the disk."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some file systems cannot
+            raise
+    finally:
+        os.close(descriptor)
+
+
 def _checked_key(key: Buffer) -> bytes:
     _native.key(key)
     return _native.to_bytes(key, "key")
@@ -116,7 +128,12 @@ def _rewrite(src: Folder, dst: Folder, change: Change, client: Any) -> int:
         arguments = (files, outputs, [staging] * count, [change] * count)
         with _results(client, "parquet", _parquet.rewrite, *arguments) as results:
             rows: int = sum(results)
+        for place, _, _ in os.walk(staging / "data"):
+            _sync_folder(place)
         (staging / "data").rename(target)
+        # It is in place by now, so a parent that cannot be synced is no reason to fail.
+        with contextlib.suppress(OSError):
+            _sync_folder(target.parent)
         return rows
     finally:
         # Moved first, so that tasks that still run can add nothing to it.

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import errno
 import os
 import signal
 import threading
@@ -174,6 +175,34 @@ def test_failures_leave_nothing():
     with pytest.raises(FileNotFoundError):
         spread.encrypt_parquet("absent", "out", "ssn", KEY)
     assert sorted(os.listdir()) == ["plain", "sealed"]
+
+
+def test_folders_are_synced_before_the_output_appears(monkeypatch):
+    people()
+    Path("nested").mkdir()
+    Path("plain").rename("nested/year=1")
+    synced = []
+    monkeypatch.setattr(
+        os, "fsync", lambda fd: synced.append((os.fstat(fd).st_ino, os.path.exists("sealed")))
+    )
+    spread.encrypt_parquet("nested", "sealed", "ssn", KEY)
+    folders = [os.stat(folder).st_ino for folder, _, _ in os.walk("sealed")]
+    assert len(folders) == 8
+    assert set(synced) == {*((folder, False) for folder in folders), (os.stat(".").st_ino, True)}
+
+
+def test_a_folder_that_fails_to_sync(monkeypatch):
+    def fail(fd):
+        raise OSError(number, os.strerror(number))
+
+    people()
+    monkeypatch.setattr(os, "fsync", fail)
+    number = errno.EIO
+    with pytest.raises(OSError, match="Input/output"):
+        spread.encrypt_parquet("plain", "sealed", "ssn", KEY)
+    assert os.listdir() == ["plain"]
+    number = errno.EINVAL  # the file system has no such thing
+    assert spread.encrypt_parquet("plain", "sealed", "ssn", KEY) == 600
 
 
 def wait_until(condition):
