@@ -1,6 +1,6 @@
 """Fast, constant-time ARIA (RFC 5794) for bytes, files and columns."""
 
-from . import algorithms, modes
+from . import _native, algorithms, modes
 from ._cipher import Cipher
 from ._cmac import CMAC
 from ._columns import decrypt_column, decrypt_column_cbc, encrypt_column, encrypt_column_cbc
@@ -14,7 +14,7 @@ from ._keywrap import (
     aria_key_wrap,
     aria_key_wrap_with_padding,
 )
-from ._native import ARIACCM, ARIAGCM, VERSION, backend
+from ._native import ARIACCM, ARIAGCM, backend
 from ._search import search_key
 from .exceptions import (
     AlreadyFinalized,
@@ -35,7 +35,7 @@ from .exceptions import (
     WrongKey,
 )
 
-__version__ = VERSION
+__version__ = _native.VERSION
 
 __all__ = [
     "ARIACCM", "ARIAGCM", "CMAC", "GPU", "AEADDecryptionContext", "AEADEncryptionContext",

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import io
 import os
 import threading
 import warnings
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, cast, overload
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn, TypedDict, cast, overload
 
 from . import _native
 from ._checks import integer
@@ -131,7 +132,7 @@ class _Writer(io.BufferedIOBase):
             if self._blocks == 0:
                 self._commit()
 
-    def discard(self) -> None:
+    def _discard(self) -> None:
         with self._lock:
             super().close()
             self._failed = False
@@ -147,18 +148,23 @@ class _Writer(io.BufferedIOBase):
         if kind is None:
             self.close()
         else:
-            self.discard()
+            self._discard()
+            self._failed = self._blocks > 0  # an outer block must not end as if all were well
+
+    def __reduce__(self) -> NoReturn:
+        """A copy would discard the file when it went."""
+        raise TypeError("an object that holds a key cannot be pickled or copied")
 
     def __del__(self) -> None:
         if self._pending:
-            self.discard()
+            self._discard()
             if self._process == os.getpid():
                 message = f"{self.name!r} was never closed, so it was discarded"
                 warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def _check_sound(self) -> None:
         if self._failed:
-            raise OSError(f"{self.name!r} was discarded, since a write failed")
+            raise OSError(f"{self.name!r} was discarded, since a write or a `with` block failed")
 
     def _commit(self) -> None:
         try:
@@ -168,7 +174,7 @@ class _Writer(io.BufferedIOBase):
                 self._writer.close()
                 _native.commit(self._output)
         finally:
-            self.discard()
+            self._discard()
 
     def _release(self) -> None:
         self._pending = False
@@ -182,6 +188,9 @@ class _TextWriter(io.TextIOWrapper):
     def __init__(self, writer: _Writer, *text: Any) -> None:
         super().__init__(cast(BinaryIO, writer), *text)
         self._writer = writer
+        # TextIOWrapper leaves out these two's byte order mark where it cannot seek.
+        if codecs.lookup(self.encoding).name in ("utf-16", "utf-32"):
+            writer.write("".encode(self.encoding))
 
     def __enter__(self) -> Self:
         self._writer.__enter__()
@@ -252,8 +261,16 @@ def open(
         io.TextIOWrapper(io.BytesIO(), *text)  # refuses bad ones before any file is opened
 
     credentials = Credentials(key, passphrase, cost)
+    wrapper: io.TextIOWrapper[Any]
     if mode.startswith("r"):
         reader = io.BufferedReader(_Reader(file, credentials), CHUNK)
-        return io.TextIOWrapper(reader, *text) if is_text else reader
-    writer = _Writer(file, credentials, overwrite=mode.startswith("w"))
-    return _TextWriter(writer, *text) if is_text else writer
+        if not is_text:
+            return reader
+        wrapper = io.TextIOWrapper(reader, *text)
+    else:
+        writer = _Writer(file, credentials, overwrite=mode.startswith("w"))
+        if not is_text:
+            return writer
+        wrapper = _TextWriter(writer, *text)
+    vars(wrapper)["mode"] = mode  # as the built-in open() adds it
+    return wrapper

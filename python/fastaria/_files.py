@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import codecs
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -15,8 +17,11 @@ from ._types import Buffer, Path
 File: TypeAlias = Path | int
 Key: TypeAlias = Buffer | os.PathLike[str]
 Keys: TypeAlias = Key | Sequence[Key] | None
-Passphrase: TypeAlias = str | Buffer | None
+Passphrase: TypeAlias = str | Buffer | os.PathLike[str] | None
 Progress: TypeAlias = Callable[[int, int | None], object] | None
+
+_KEY_FILE_TEXT = re.compile(r"fastaria-key-\d+:[0-9a-fA-F]{16}")
+_LONGEST_LINE = 2**16  # of a passphrase file
 
 
 def _name_and_descriptor(file: File) -> tuple[bytes, int]:
@@ -36,15 +41,25 @@ def generate_key() -> bytes:
     return os.urandom(_native.SEALED_KEY_SIZE)
 
 
-def save_key(path: Path, key: Buffer) -> None:
+def _check_is_no_key(path: object) -> None:
+    """A key that was taken for a file's name would show in the message of an OSError."""
+    if isinstance(path, bytes):
+        raise TypeError("the path of a key file must be a str or a pathlib.Path, not bytes")
+    if isinstance(path, str | os.PathLike) and _KEY_FILE_TEXT.search(os.fsdecode(path)):
+        raise ValueError("this is the text of a key file, where its path is needed")
+
+
+def save_key(path: str | os.PathLike[str], key: Buffer) -> None:
     """Writes a key file as `fastaria keygen` does: for its owner alone, and never over another."""
+    _check_is_no_key(path)
     with _native.open_output(*_name_and_descriptor(path), _native.OUTPUT_PRIVATE) as output:
         _native.write_key(output, key)
         _native.commit(output)
 
 
-def load_key(path: Path) -> bytes:
+def load_key(path: str | os.PathLike[str]) -> bytes:
     """The key in a key file."""
+    _check_is_no_key(path)
     with open_input(path) as source:
         return _native.read_key(source)
 
@@ -61,7 +76,22 @@ def _key_bytes(key: Key) -> bytes:
     return data
 
 
-def _normalised(passphrase: str | Buffer) -> bytes:
+def _first_line(path: os.PathLike[str]) -> bytes:
+    """As `fastaria --passphrase-file` reads it: less a BOM, and its LF or CRLF."""
+    with open(path, "rb", buffering=0) as file:
+        line = file.readline(_LONGEST_LINE + 1)
+    if line.endswith(b"\n"):
+        line = line[:-1].removesuffix(b"\r")
+    if len(line) > _LONGEST_LINE:
+        raise ValueError(f"the first line of {os.fspath(path)} has over {_LONGEST_LINE} bytes")
+    if b"\0" in line:
+        raise ValueError(f"{os.fspath(path)} is UTF-16 or binary; save the passphrase as UTF-8")
+    return line.removeprefix(codecs.BOM_UTF8)
+
+
+def _normalised(passphrase: str | Buffer | os.PathLike[str]) -> bytes:
+    if isinstance(passphrase, os.PathLike):
+        passphrase = _first_line(passphrase)
     # A UnicodeError would carry the passphrase, hence none is raised.
     if not isinstance(passphrase, str):
         passphrase = _native.to_bytes(passphrase, "passphrase").decode(errors="surrogateescape")
@@ -79,7 +109,7 @@ class Credentials:
             raise TypeError("give key=, passphrase= or both")
         if cost is not None:
             cost = integer(cost, "cost", _native.SEALED_MIN_COST, _native.SEALED_MAX_COST)
-        self._key_files = [key for key in keys if isinstance(key, os.PathLike)]
+        self._files = [one for one in (*keys, passphrase) if isinstance(one, os.PathLike)]
         self.packed = (
             b"".join(_key_bytes(key) for key in keys),  # type: ignore[arg-type]
             None if passphrase is None else _normalised(passphrase),
@@ -87,13 +117,13 @@ class Credentials:
         )
 
     def open_output(self, file: File, overwrite: bool) -> _native.Handle:
-        """Refuses one that would replace a key file in use."""
+        """Refuses one that would replace a key file or a passphrase file in use."""
         flags = _native.OUTPUT_REPLACE if overwrite else 0
         output = _native.open_output(*_name_and_descriptor(file), flags)
         try:
-            for path in filter(os.path.isfile, self._key_files):
-                with open_input(path) as key_file:
-                    _native.check_spares(output, key_file)
+            for path in filter(os.path.isfile, self._files):
+                with open_input(path) as secret:
+                    _native.check_spares(output, secret)
         except BaseException:
             output.close()
             raise
@@ -128,8 +158,9 @@ def encrypt_file(
 ) -> None:
     """Seals `src` as `dst`, which appears only once it is whole.
 
-    `key` is 32 bytes, the pathlib.Path of a key file, or a list of those. Any one key, or the
-    passphrase, will open the file. A guess at the passphrase takes 2**cost KiB of memory.
+    `key` is 32 bytes, the pathlib.Path of a key file, or a list of those. `passphrase` is text,
+    or the pathlib.Path of a file whose first line it is. Any one of them will open the file. A
+    guess at the passphrase takes 2**cost KiB of memory.
     `progress(done, total)` counts bytes of `src`, and may raise to stop the job.
     """
     credentials = Credentials(key, passphrase, cost)

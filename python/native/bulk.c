@@ -41,7 +41,8 @@ static PyObject *fail(const struct job *job, int code, size_t len)
     if (code == FASTARIA_ERR_LENGTH || code == FASTARIA_ERR_LIMIT) {
         const char *rule = job->mode == FA_PY_MODE_XTS           ? "16 bytes to 16 MiB"
                            : job->mode == FA_PY_MODE_XTS_SECTORS ? "whole sectors"
-                                                                 : "whole blocks of 16 bytes";
+                           : len == 0 ? "one block or more, to hold its padding"
+                                      : "whole blocks of 16 bytes";
         return fa_py_fail_with(code, "data must be %s, and has %zu bytes", rule, len);
     }
     return code > FASTARIA_ERR_MEMORY && code != FASTARIA_ERR_ARGUMENT ? fa_py_fail(code)

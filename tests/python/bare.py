@@ -10,6 +10,7 @@ import fastaria
 assert not any(map(importlib.util.find_spec, ["numpy", "pyarrow", "pandas", "dask"]))
 assert Path(fastaria.__file__).is_relative_to(sys.prefix)
 assert importlib.metadata.version("fastaria") == fastaria.__version__
+assert {name for name in dir(fastaria) if name[0] != "_"} == {*fastaria.__all__, "exceptions"}
 
 files = [file for file in importlib.metadata.files("fastaria") if file.suffix != ".pyc"]
 assert {"py.typed", "_native.pyi"} <= {file.name for file in files}

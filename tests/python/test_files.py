@@ -1,6 +1,7 @@
 """Sealed files: whole, and as file objects."""
 
 import contextlib
+import copy
 import gc
 import io
 import os
@@ -65,6 +66,58 @@ def test_a_passphrase_is_normalised(cli):
     assert read(passphrase=composed) == read(passphrase=apart.encode()) == read(key=KEY) == DATA
     with pytest.raises(fastaria.WrongKey):
         read(passphrase="wrong")
+
+
+@pytest.mark.parametrize(
+    ("contents", "passphrase"),
+    [
+        ("비밀", "비밀"),
+        ("\ufeff비밀\r\nsecond line\r\n", "비밀"),
+        (" two words \n", " two words "),
+        ("a\r", "a\r"),
+        ("a\r\r\n", "a\r"),
+        pytest.param("a" * 2**16 + "\n", "a" * 2**16, id="longest"),
+    ],
+)
+def test_a_passphrase_file_is_read_as_the_cli_reads_it(cli, contents, passphrase):
+    Path("phrase").write_bytes(contents.encode())
+    write(DATA, passphrase=Path("phrase"), cost=10)
+    assert read(passphrase=passphrase) == DATA
+    assert cli("decrypt", "--passphrase-file", "phrase", "sealed") == DATA
+
+
+@pytest.mark.parametrize(
+    ("contents", "words"),
+    [
+        (b"\xef\xbb\xbf\r\nlater", "empty"),
+        ("word\n".encode("utf-16"), "UTF-16"),
+        ("비밀".encode("cp949"), "not UTF-8"),
+        pytest.param(b"a" * (2**16 + 1), "over 65536 bytes", id="too long"),
+        (b"fine", "same file"),
+    ],
+)
+def test_a_passphrase_file_is_checked_and_spared(contents, words):
+    Path("phrase").write_bytes(contents)
+    with pytest.raises(ValueError, match=words):
+        write(DATA, "phrase", passphrase=Path("phrase"), cost=10)
+    assert Path("phrase").read_bytes() == contents
+
+
+def test_a_key_given_for_its_path_is_in_no_message():
+    key = b"a key that would show as a name."
+    fastaria.save_key("key", key)
+    text = Path("key").read_text()
+    for mistake in (
+        lambda: fastaria.load_key(key),
+        lambda: fastaria.load_key(text),
+        lambda: fastaria.load_key(text.encode()),
+        lambda: fastaria.save_key(key, key),
+        lambda: read(key=Path(text)),
+    ):
+        with pytest.raises((TypeError, ValueError), match="path") as caught:
+            mistake()
+        assert key.decode() not in str(caught.value) and key.hex() not in str(caught.value)
+    assert os.listdir() == ["key"]
 
 
 def test_reading_seeks():
@@ -143,6 +196,16 @@ def test_text():
         assert list(file) == ["가\n", "나\n"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "U32", "utf-16-le", "utf-8-sig"])
+def test_text_has_its_byte_order_mark(encoding):
+    with fastaria.open("sealed", "wt", key=KEY, encoding=encoding) as file:
+        file.writelines(["가", "나"])
+        assert file.mode == "wt"
+    assert read() == "가나".encode(encoding)
+    with fastaria.open("sealed", "rt", key=KEY, encoding=encoding) as file:
+        assert (file.mode, file.read()) == ("rt", "가나")
+
+
 def raise_in_binary():
     with fastaria.open("sealed", "wb", key=KEY) as file:
         file.write(DATA)
@@ -209,6 +272,26 @@ def test_only_closing_commits(mode, data):
     file.close()
     file.close()
     assert read() == b"data"
+
+
+@pytest.mark.parametrize("mode", ["wb", "wt"])
+def test_a_failed_inner_block_fails_the_outer_one(mode):
+    with (
+        pytest.raises(OSError, match="discarded"),
+        fastaria.open("sealed", mode, key=KEY) as file,
+        contextlib.suppress(KeyError),
+        file,
+    ):
+        raise KeyError
+    assert os.listdir() == []
+
+
+def test_a_writer_cannot_be_copied():
+    with fastaria.open("sealed", "wb", key=KEY) as file:
+        with pytest.raises(TypeError, match="copied"):
+            copy.copy(file)
+        file.write(DATA)
+    assert read() == DATA
 
 
 def test_a_failed_write_is_never_committed():

@@ -248,6 +248,7 @@ def aad_in_out():
         (lambda: Cipher(ARIA(KEY), modes.XTSSectors(512)).encrypt(IV), ValueError, "sectors"),
         (lambda: Cipher(ARIA(KEY), modes.ECB()).encrypt(NONCE), ValueError, "whole blocks"),
         (lambda: Cipher(ARIA(KEY), MODES["cbc"]).decrypt(IV), fastaria.InvalidPadding, "padding"),
+        (lambda: Cipher(ARIA(KEY), MODES["cbc"]).decrypt(b""), ValueError, "one block or more"),
         (lambda: Cipher(ARIA(KEY), MODES["cbc"]).encrypt(IV, offset=1), ValueError, "only CTR"),
         (
             lambda: Cipher(ARIA(KEY), MODES["ofb"]).encrypt(IV, device="cuda"),
