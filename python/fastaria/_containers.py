@@ -204,15 +204,13 @@ class ObjectSeries(ListColumn):
         self._series = series
 
     def result(self, text: bool) -> Any:
-        # From a list, pandas would first look into each cell for more dimensions.
-        cells = sys.modules["numpy"].fromiter(super().result(text), object, len(self))
-        return _series_like(self._series, cells, None if text else object)
+        return _series_like(self._series, super().result(text), None if text else object)
 
 
 def _series_like(model: Any, values: Any, dtype: type | None) -> Any:
     pandas = sys.modules["pandas"]
     index = model.index if isinstance(model, pandas.Series) else None
-    return pandas.Series(values, index=index, name=model.name, dtype=dtype, copy=False)
+    return pandas.Series(values, index=index, name=model.name, dtype=dtype)
 
 
 def column_of(values: Any, name: str) -> ListColumn | ArrowColumn:
