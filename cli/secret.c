@@ -2,14 +2,14 @@
  * can see. */
 #include "cli.h"
 
+#include <fastaria/sealed.h>
+
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
-
-enum { PASSPHRASE_MAX = 65536 };
 
 static struct held {
     struct held *next;
@@ -46,21 +46,19 @@ cli_secret cli_secret_file(const char *path, size_t max)
     return secret;
 }
 
-/* A byte at a time, so that nothing past the line is taken from a pipe or a terminal. */
-static cli_secret read_line(fastaria_input *input)
+/* The terminal has already edited the line, and turned Enter into LF. */
+static cli_secret read_typed(fastaria_input *terminal)
 {
-    cli_secret line = cli_secret_new(PASSPHRASE_MAX + 1);
-    for (line.len = 0; line.len <= PASSPHRASE_MAX; line.len++) {
+    cli_secret line = cli_secret_new(FASTARIA_PASSPHRASE_ROOM);
+    for (line.len = 0; line.len < FASTARIA_PASSPHRASE_ROOM; line.len++) {
         size_t got;
-        cli_check(fastaria_input_read(input, line.bytes + line.len, 1, &got));
-        if (got == 1 && line.bytes[line.len] != '\n')
-            continue;
-        if (got == 1 && line.len > 0 && line.bytes[line.len - 1] == '\r')
-            line.len--;
-        line.bytes[line.len] = '\0';
-        return line;
+        cli_check(fastaria_input_read(terminal, line.bytes + line.len, 1, &got));
+        if (got == 0 || line.bytes[line.len] == '\n') {
+            line.bytes[line.len] = '\0';
+            return line;
+        }
     }
-    cli_fail("the passphrase is longer than %d bytes", PASSPHRASE_MAX);
+    cli_fail("the passphrase is too long");
 }
 
 void cli_restore_terminal(void)
@@ -86,7 +84,7 @@ cli_secret cli_prompt(const char *prompt)
     fastaria_input *terminal;
     cli_check(fastaria_input_open_fd(&terminal, fd, "the terminal"));
     dprintf(fd, "%s", prompt);
-    const cli_secret line = read_line(terminal);
+    const cli_secret line = read_typed(terminal);
     dprintf(fd, "\n");
     cli_restore_terminal();
     fastaria_input_close(terminal);
@@ -94,22 +92,10 @@ cli_secret cli_prompt(const char *prompt)
     return line;
 }
 
-static bool starts_with(cli_secret secret, const char *prefix)
-{
-    return strncmp((const char *)secret.bytes, prefix, strlen(prefix)) == 0;
-}
-
 static cli_secret passphrase_from_file(const char *path)
 {
-    static const char bom[] = "\xef\xbb\xbf";
-    cli_secret line = read_line(cli_open_needed(path));
-    if (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff") ||
-        memchr(line.bytes, '\0', line.len))
-        cli_fail("%s is UTF-16 or binary; save the passphrase as UTF-8 text", path);
-    if (starts_with(line, bom))
-        line = (cli_secret){line.bytes + strlen(bom), line.len - strlen(bom)};
-    if (line.len == 0)
-        cli_fail("the passphrase, which is the first line of %s, is empty", path);
+    cli_secret line = cli_secret_new(FASTARIA_PASSPHRASE_ROOM);
+    cli_check(fastaria_passphrase_read(cli_open_needed(path), line.bytes, &line.len));
     if (memchr(line.bytes, '\r', line.len))
         cli_suspect("the passphrase file has a CR with no LF, which does not end the line");
     else if (isblank(line.bytes[0]) || isblank(line.bytes[line.len - 1]))

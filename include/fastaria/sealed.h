@@ -36,6 +36,16 @@ FASTARIA_MUST_USE int fastaria_keyfile_write(fastaria_output *output,
 FASTARIA_MUST_USE int fastaria_keyfile_read(fastaria_input *input,
                                             uint8_t key[FASTARIA_SEALED_KEY_SIZE]);
 
+/* ---- Passphrase files ---- */
+
+#define FASTARIA_PASSPHRASE_ROOM 65537
+
+/* The first line, less a BOM and its LF or CRLF. Zeros follow it, and nothing past it is read.
+ * UTF-16 and an empty line are FASTARIA_ERR_OTHER_FORMAT. */
+FASTARIA_MUST_USE int fastaria_passphrase_read(fastaria_input *input,
+                                               uint8_t passphrase[FASTARIA_PASSPHRASE_ROOM],
+                                               size_t *len);
+
 /* ---- What opens a file ---- */
 
 #define FASTARIA_SEALED_MIN_COST 10

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import unicodedata
@@ -21,7 +20,6 @@ Passphrase: TypeAlias = str | Buffer | os.PathLike[str] | None
 Progress: TypeAlias = Callable[[int, int | None], object] | None
 
 _KEY_FILE_TEXT = re.compile(r"fastaria-key-\d+:[0-9a-fA-F]{16}")
-_LONGEST_LINE = 2**16  # of a passphrase file
 
 
 def _name_and_descriptor(file: File) -> tuple[bytes, int]:
@@ -76,22 +74,10 @@ def _key_bytes(key: Key) -> bytes:
     return data
 
 
-def _first_line(path: os.PathLike[str]) -> bytes:
-    """As `fastaria --passphrase-file` reads it: less a BOM, and its LF or CRLF."""
-    with open(path, "rb", buffering=0) as file:
-        line = file.readline(_LONGEST_LINE + 1)
-    if line.endswith(b"\n"):
-        line = line[:-1].removesuffix(b"\r")
-    if len(line) > _LONGEST_LINE:
-        raise ValueError(f"the first line of {os.fspath(path)} has over {_LONGEST_LINE} bytes")
-    if b"\0" in line:
-        raise ValueError(f"{os.fspath(path)} is UTF-16 or binary; save the passphrase as UTF-8")
-    return line.removeprefix(codecs.BOM_UTF8)
-
-
 def _normalised(passphrase: str | Buffer | os.PathLike[str]) -> bytes:
     if isinstance(passphrase, os.PathLike):
-        passphrase = _first_line(passphrase)
+        with open_input(passphrase) as source:
+            passphrase = _native.read_passphrase(source)
     # A UnicodeError would carry the passphrase, hence none is raised.
     if not isinstance(passphrase, str):
         passphrase = _native.to_bytes(passphrase, "passphrase").decode(errors="surrogateescape")

@@ -106,6 +106,19 @@ static PyObject *read_key(FA_PY_MODULE, PyObject *handle)
     return code == FASTARIA_OK ? fa_py_result(&key, key.len) : fa_py_fail_host(code);
 }
 
+static PyObject *read_passphrase(FA_PY_MODULE, PyObject *handle)
+{
+    FA_PY_VIEW(line);
+    fastaria_input *input = fa_py_pointer(handle, &input_kind);
+    if (!input || !fa_py_room(&line, Py_None, 0, FASTARIA_PASSPHRASE_ROOM))
+        return NULL;
+    size_t len;
+    PyThreadState *state = fa_py_pause(handle, FA_PY_LONG);
+    const int code = fastaria_passphrase_read(input, line.data, &len);
+    fa_py_resume(handle, state);
+    return code == FASTARIA_OK ? fa_py_result(&line, len) : fa_py_fail_host(code);
+}
+
 static PyObject *write_key(FA_PY_MODULE, PyObject *args)
 {
     FA_PY_VIEW(key);
@@ -275,6 +288,7 @@ PyMethodDef fa_py_file_functions[] = {
     FA_PY_FUNCTION(check_spares),
     {"commit", commit, METH_O, NULL},
     {"read_key", read_key, METH_O, NULL},
+    {"read_passphrase", read_passphrase, METH_O, NULL},
     FA_PY_FUNCTION(write_key),
     FA_PY_FUNCTION(crypt_file),
     FA_PY_FUNCTION(writer),

@@ -70,6 +70,7 @@ static void a_null_handle_is_refused(void)
     REFUSED(fastaria_keyfile_generate(NULL));
     REFUSED(fastaria_keyfile_read(NULL, buffer));
     REFUSED(fastaria_keyfile_read(NULL, NULL));
+    REFUSED(fastaria_passphrase_read(NULL, NULL, &len));
     REFUSED(fastaria_keyfile_write(NULL, buffer));
     REFUSED(fastaria_sealed_reader_read(NULL, 0, buffer, 1, &len));
     REFUSED(fastaria_sealed_reader_size(NULL, &size));

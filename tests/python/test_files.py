@@ -92,13 +92,14 @@ def test_a_passphrase_file_is_read_as_the_cli_reads_it(cli, contents, passphrase
         (b"\xef\xbb\xbf\r\nlater", "empty"),
         ("word\n".encode("utf-16"), "UTF-16"),
         ("비밀".encode("cp949"), "not UTF-8"),
-        pytest.param(b"a" * (2**16 + 1), "over 65536 bytes", id="too long"),
+        pytest.param(b"a" * (2**16 + 1), "longer than 65536 bytes", id="too long"),
         (b"fine", "same file"),
     ],
 )
 def test_a_passphrase_file_is_checked_and_spared(contents, words):
     Path("phrase").write_bytes(contents)
-    with pytest.raises(ValueError, match=words):
+    kind = fastaria.UnknownFormat if words in ("empty", "UTF-16") else ValueError
+    with pytest.raises(kind, match=words):
         write(DATA, "phrase", passphrase=Path("phrase"), cost=10)
     assert Path("phrase").read_bytes() == contents
 
