@@ -26,13 +26,15 @@ objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 $(OUT)/core-tests: $(call objects,$(wildcard tests/core/test_*.c) tests/core/main.c tests/core/sweeps.c)
 $(OUT)/core-tests: LINK_FLAGS = -Wl,--wrap=fa_backend_at
 $(OUT)/core-secrets: $(call objects,tests/core/secrets.c)
+$(OUT)/core-traces: $(call objects,tests/core/traces.c)
+$(OUT)/core-traces: LINK_FLAGS = -lZydis
 $(OUT)/core-rows: $(call objects,tests/core/emulated/rows.c)
 $(OUT)/core-rows: LINK_FLAGS = -rdynamic
 $(OUT)/engine-tests: $(call objects,$(wildcard tests/engine/*.c src/engine/*.c src/engine/gpu/*.c) src/formats/value.c)
 $(OUT)/engine-tests: LINK_FLAGS = -Wl,--wrap=fastaria_ecb_encrypt -lcrypto
 
 # The kernels that ISAS leaves out become null pointers in the table of back ends.
-$(OUT)/core-tests $(OUT)/core-secrets $(OUT)/core-rows $(OUT)/engine-tests: $(call objects,$(sources))
+$(OUT)/core-tests $(OUT)/core-secrets $(OUT)/core-traces $(OUT)/core-rows $(OUT)/engine-tests: $(call objects,$(sources))
 	$(CC) $(FLAGS) $^ $(LINK_FLAGS) -no-pie -Wl,--unresolved-symbols=ignore-all -o $@
 
 compile = $(CC) -std=c11 -fno-strict-aliasing -Wall -Wno-psabi -D_GNU_SOURCE -Iinclude -Isrc -Itests \

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # slow: clang-format, clang-tidy, ruff, mypy and shellcheck
 
-need git clang-format-19 clang-tidy-19 shellcheck python3-dev libsimde-dev libcryptsetup-dev libjson-c-dev valgrind libomp-19-dev
+need git clang-format-19 clang-tidy-19 shellcheck python3-dev libsimde-dev libcryptsetup-dev libjson-c-dev valgrind \
+    libomp-19-dev libzydis-dev
 need_python ruff mypy numpy distributed cryptography matplotlib # the last four for their types
 main_build
 
@@ -24,6 +25,7 @@ check "clang-tidy, on what CMake builds" tidy_build
 check_tidy "on what the scripts build" bench/arm/*.c bench/gpu/main.c examples/*.c tests/core/{secrets,emulated/*}.c \
     tests/gpu/test_driver.c tests/luks/declarations.c tests/provider/secrets.c \
     -- -D_GNU_SOURCE -DSIMDE_NO_CHECK_IMMEDIATE_CONSTANT -I{include,src,tests,.}
+[[ $(uname -m) != x86_64 ]] || check_tidy "on the tracer" tests/core/traces.c -- -D_GNU_SOURCE -I{include,src,tests}
 check "ruff check" ruff check --no-cache
 check "ruff format" ruff format --no-cache --check
 check mypy mypy --cache-dir "$scratch"

@@ -2,7 +2,7 @@
  * test, back end, seed and context it was in; so does a crash.
  *
  *   FASTARIA_TEST_BACKENDS   the back ends to test, separated by spaces; by default, all usable
- * ones FASTARIA_TEST_WORK       the percentage of long sweeps to run, for emulators; by default 100
+ *   FASTARIA_TEST_WORK       the percentage of long sweeps to run, for emulators; by default 100
  *   FASTARIA_TEST_SEED       another seed for the random numbers
  */
 #ifndef TESTS_SUPPORT_CHECK_H
