@@ -18,7 +18,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-fno-strict-aliasing -Wall -Wextra -Wshadow
                     -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2)
 if(NOT APPLE)
-  add_compile_options(-fno-semantic-interposition)
+  # To bind a function at its first call, the dynamic linker saves vector registers on the stack,
+  # round keys and all. So everything is bound at load.
+  add_compile_options(-fno-semantic-interposition -fno-plt)
+  add_link_options(LINKER:-z,now)
 endif()
 if(FASTARIA_WERROR)
   add_compile_options(-Werror)

@@ -54,13 +54,23 @@ FA_INLINE void vec_wipe(void *secret, size_t len)
                                  i++)((volatile vec *)secret)[i] = vec_splat32(0);
 }
 
+/* Zeroes `len` bytes at any alignment, mostly by aligned stores. */
+FA_INLINE void vec_wipe_unaligned(uint8_t *secret, size_t len)
+{
+    vec_wipe(secret + -(uintptr_t)secret % VEC_BYTES, len - VEC_BYTES);
+    vec_store(secret, vec_splat32(0));
+    vec_store(secret + len - VEC_BYTES, vec_splat32(0));
+    __asm__ volatile("" : : "r"(secret) : "memory");
+}
+
 /* Defines a function that zeroes what its caller's last callee left on the stack, if that took no
- * more than `len` bytes. Only this reaches the registers that the compiler spilled. */
+ * more than `len` bytes. Only this reaches the registers that the compiler spilled. An aligned
+ * array would leave a gap at the top of the frame. */
 #define VEC_DEFINE_STACK_WIPE(name, len)                                                           \
     static FA_NOINLINE void name(void)                                                             \
     {                                                                                              \
-        vec stack[(len) / VEC_BYTES];                                                              \
-        vec_wipe(stack, sizeof stack);                                                             \
+        uint8_t stack[(len) / VEC_BYTES * VEC_BYTES];                                              \
+        vec_wipe_unaligned(stack, sizeof stack);                                                   \
     }
 
 #endif

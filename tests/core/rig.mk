@@ -12,7 +12,7 @@ ISAS = %
 isa_sources := $(foreach file,$(wildcard src/*/x86/*.c),\
                  $(if $(filter $(ISAS),$(basename $(notdir $(file)))),$(file)))
 sources := $(isa_sources) $(wildcard $(patsubst %,src/%/*.c,base aria aes ghash backend modes modes/*)) \
-           $(wildcard tests/support/*.c) tests/core/call.c
+           $(wildcard tests/support/*.c) tests/core/call.c tests/core/kernel_jobs.c
 isa_flags = $(ISA_$(notdir $*))
 
 ifdef EMULATED

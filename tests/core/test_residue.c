@@ -2,8 +2,10 @@
  *
  * The call runs on a stack of its own, which is then searched for any 8 bytes of those secrets: as
  * they are, as byte-swapped words, and spread over words or vectors as sliced kernels hold them.
- * Other values that derive from secrets, and registers, are not examined.
+ * A kernel must do better: what it leaves is the same whatever the secrets were. Registers are not
+ * examined.
  */
+#include "core/kernel_jobs.h"
 #include "core/tests.h"
 
 #include <ucontext.h>
@@ -78,26 +80,33 @@ static const char *search(const uint8_t *bytes, size_t len, size_t stride)
     return NULL;
 }
 
-/* Returns the name of a secret that `function` left behind, or NULL. */
-static const char *left_behind(void (*function)(void))
+/* Returns the stack that `function` ran on. It starts from the same registers every time. */
+static const uint8_t *stack_after(void (*function)(void))
 {
     static struct guard guard;
     static ucontext_t here;
     static ucontext_t there;
-    CHECK_OK(getcontext(&there));
+    if (!guard.buffer)
+        CHECK_OK(getcontext(&there));
     there.uc_stack =
         (stack_t){.ss_sp = guard_place(&guard, PLACE_AT_START, STACK_SIZE), .ss_size = STACK_SIZE};
     there.uc_link = &here;
     makecontext(&there, function, 0);
     CHECK_OK(swapcontext(&here, &there));
+    return guard.buffer;
+}
 
+/* Returns the name of a secret that `function` left behind, or NULL. */
+static const char *left_behind(void (*function)(void))
+{
+    const uint8_t *stack = stack_after(function);
     size_t unused = 0;
-    while (guard.buffer[unused] == GUARD_FILL)
+    while (stack[unused] == GUARD_FILL)
         unused++;
     static const size_t strides[] = {1, 4, 16, 32, 64};
     const char *name = NULL;
     for (size_t i = 0; i < FA_COUNT(strides) && !name; i++)
-        name = search(guard.buffer + unused, STACK_SIZE - unused, strides[i]);
+        name = search(stack + unused, STACK_SIZE - unused, strides[i]);
     return name;
 }
 
@@ -183,8 +192,38 @@ static size_t count_leaks(const char *backend)
     return leaks;
 }
 
+/* How many bytes of the stack depend on the secrets. */
+static size_t count_varying(void (*function)(void))
+{
+    static uint8_t first[STACK_SIZE];
+    size_t count = 0;
+    for (enum secrets kind = 0; kind < KINDS_OF_SECRETS; kind++) {
+        kernel_job_prepare(kind);
+        const uint8_t *stack = stack_after(function);
+        if (kind == 0)
+            memcpy(first, stack, STACK_SIZE);
+        for (size_t i = 0; i < STACK_SIZE; i++)
+            count += stack[i] != first[i];
+    }
+    return count;
+}
+
+static void leak_a_byte(void)
+{
+    uint8_t deep[512] = {(uint8_t)kernel_job_secret_byte()};
+    __asm__ volatile("" : : "r"(deep) : "memory");
+}
+
+static void check_kernel_job(void)
+{
+    CHECK(count_varying(leak_a_byte) > 0);
+    CHECK_INT(count_varying(kernel_job_run), 0);
+}
+
 void test_residue(void)
 {
+    for_each_kernel_job(check_kernel_job);
+
     static const size_t lengths[] = {16, 45, 256, 1024, LONGEST};
     size_t leaks = 0;
     FOR_EACH_MODE (mode) {
@@ -193,8 +232,6 @@ void test_residue(void)
             struct vector vector = vector_solved(mode, lengths[i]);
             current = &vector;
             collect_needles(&vector);
-            /* This also binds memcpy and memset: the dynamic linker saves registers on the stack.
-             */
             check_vector(&vector);
             CHECK(left_behind(leak_on_purpose));
             FOR_EACH_BACKEND (backend)

@@ -4,18 +4,17 @@
  * This reaches the machine code that valgrind cannot run. Unlike valgrind, it sees a dependence on
  * a secret only if that shows among the secrets tried.
  */
-#include "backend/backend.h"
+#include "base/bytes.h"
+#include "core/kernel_jobs.h"
 #include "support/check.h"
-#include "support/random.h"
 
 #include <Zydis/Zydis.h>
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
 
-enum { MOST_STEPS = 1 << 20, MOST_BLOCKS = 160, TRAP_FLAG = 0x100 };
+enum { MOST_STEPS = 1 << 20, TRAP_FLAG = 0x100 };
 
 struct step {
     greg_t instruction;
@@ -29,8 +28,6 @@ static struct trace {
 
 static ZydisDecoder decoder;
 static volatile sig_atomic_t tracing;
-
-/* ---- Tracing ---- */
 
 /* A gather's vector of indices is refused. */
 static uint64_t value_of(const greg_t *registers, ZydisRegister name)
@@ -77,46 +74,22 @@ static void on_step(int signal, siginfo_t *info, void *context)
     latest.steps[latest.count++] = (struct step){registers[REG_RIP], addresses_of(registers)};
 }
 
-/* ---- The secrets ---- */
-
-static struct {
-    struct fa_round_keys keys[2];
-    struct fa_ghash_key hash;
-    uint8_t block[32];
-    uint8_t masks[MOST_BLOCKS * FA_BLOCK];
-    uint8_t data[(MOST_BLOCKS + FA_GHASH_OVERREAD) * FA_BLOCK];
-} secret;
-
-typedef void work_fn(const struct fa_backend *backend, size_t n);
-
-static FA_NOINLINE void trace(work_fn *work, const struct fa_backend *backend, size_t n)
+static FA_NOINLINE void trace(void (*work)(void))
 {
     latest.count = 0;
     tracing = true;
     CHECK_OK(raise(SIGTRAP));
-    work(backend, n);
+    work();
     tracing = false;
 }
 
-/* Zeros and ones are where code takes short cuts. */
-static void compare_traces(const char *name, work_fn *work, size_t n, size_t rounds)
+static void compare_traces(void (*work)(void))
 {
-    enum { WARM_UP, RANDOM, ZEROS, ONES, TRIALS };
-    test_context("%s, with %zu", name, n);
-    const struct fa_backend *backend = fa_backend_at((uint32_t)fa_backend_current());
-    for (int trial = 0; trial < TRIALS; trial++) {
-        if (trial < ZEROS)
-            random_fill(&secret, sizeof secret);
-        else
-            memset(&secret, trial == ONES ? 0xff : 0, sizeof secret);
-        secret.keys[0].rounds = rounds;
-        if (trial == WARM_UP) { /* which binds the C library's functions */
-            work(backend, n);
-            continue;
-        }
-        trace(work, backend, n);
+    for (enum secrets kind = 0; kind < KINDS_OF_SECRETS; kind++) {
+        kernel_job_prepare(kind);
+        trace(work);
         CHECK(latest.count > 20);
-        if (trial == RANDOM) {
+        if (kind == 0) {
             first.count = latest.count;
             memcpy(first.steps, latest.steps, latest.count * sizeof(struct step));
         }
@@ -129,75 +102,32 @@ static void compare_traces(const char *name, work_fn *work, size_t n, size_t rou
     }
 }
 
-#define COMPARE(work, n, rounds) compare_traces(#work, work, n, rounds)
-
-/* ---- The kernels ---- */
-
-static void aria_serial(const struct fa_backend *backend, size_t key_len)
+static void check_job(void)
 {
-    backend->serial->expand(&secret.keys[0], &secret.keys[1], secret.block, key_len);
-    backend->serial->block(secret.keys, secret.data, secret.data);
-    backend->serial->cbc_encrypt(secret.keys, secret.block, secret.data, secret.data, 2);
-}
-
-static void aria_wide(const struct fa_backend *backend, size_t blocks)
-{
-    static const uint8_t counter[16] = {[15] = 0xe8}; /* so that a batch straddles a carry */
-    const struct fa_aria_wide *wide = backend->wide;
-    wide->ecb(secret.keys, secret.data, secret.data, blocks);
-    if (wide->ctr)
-        wide->ctr(secret.keys, counter, secret.data, secret.data, blocks);
-    if (wide->cbc_decrypt)
-        wide->cbc_decrypt(secret.keys, secret.block, secret.data, secret.data, blocks);
-    if (wide->xts)
-        wide->xts(secret.keys, secret.masks, 1, blocks, secret.data, secret.data);
-}
-
-static void aes(const struct fa_backend *backend, size_t key_len)
-{
-    const struct fa_aes *kernel = backend->aes;
-    kernel->expand(&secret.keys[0], &secret.keys[1], secret.block, key_len);
-    kernel->ecb_encrypt(secret.keys, secret.data, secret.data, 5);
-    if (kernel->xts_encrypt) {
-        kernel->xts_encrypt(secret.keys, secret.masks, 1, 69, secret.data, secret.data);
-        kernel->xts_decrypt(secret.keys, secret.masks, 2, 32, secret.data, secret.data);
-    }
-}
-
-static void ghash(const struct fa_backend *backend, size_t blocks)
-{
-    static const uint8_t messages[] = {1, 7, 12, 40};
-    backend->ghash->init(&secret.hash, secret.block);
-    backend->ghash->update(&secret.hash, secret.block, secret.data, blocks);
-    backend->ghash->each(&secret.hash, secret.masks, secret.data, messages, FA_COUNT(messages));
+    compare_traces(kernel_job_run);
 }
 
 static void test_kernels(void)
 {
-    /* At each width: one vector, two, one quad, two, a padded batch, and whole ones. */
-    static const size_t counts[] = {1, 2, 3, 7, 13, 27, 47, 130};
-    FOR_EACH_BACKEND (backend) {
-        for (size_t key_len = 16; key_len <= 32; key_len += 8)
-            COMPARE(aria_serial, key_len, 0);
-        for (size_t i = 0; i < FA_COUNT(counts); i++)
-            COMPARE(aria_wide, counts[i], counts[i] == 47 ? 14 : 12);
-        COMPARE(aes, 16, 0);
-        COMPARE(aes, 32, 0);
-        COMPARE(ghash, 69, 0);
-    }
+    for_each_kernel_job(check_job);
 }
 
-static void skip_zeros(const struct fa_backend *backend, size_t blocks)
+static void run_again_unless_zero(void)
 {
-    if (secret.data[0] != 0)
-        backend->wide->ecb(secret.keys, secret.data, secret.data, blocks);
-    backend->serial->block(secret.keys, secret.data, secret.data);
+    if (kernel_job_secret_byte() != 0)
+        kernel_job_run();
+    kernel_job_run();
+}
+
+static void check_faulty_job(void)
+{
+    compare_traces(run_again_unless_zero);
 }
 
 /* This one must fail. */
 static void test_planted_branch(void)
 {
-    COMPARE(skip_zeros, 1, 12);
+    for_each_kernel_job(check_faulty_job);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# slow: libfastaria under AddressSanitizer and UndefinedBehaviorSanitizer, by gcc and by clang
+# slow: libfastaria under ASan and UBSan, by gcc and by clang; and what clang leaves on the stack
 
 # shellcheck source=tests/core/rigs.sh
 source tests/core/rigs.sh
@@ -13,3 +13,7 @@ for cc in gcc clang-19; do
         LIBRARY_FLAGS=-DFA_UNROLL= ISAS="$(isas_for "$backends")"
     check "$cc" run_tests 30 "$backends" "$builds/rig-asan-$cc/core-tests"
 done
+
+# The core suite has looked at gcc's build.
+test_build clang -DCMAKE_C_COMPILER=clang-19 -DFASTARIA_CORE_ONLY=ON
+check "no secret stays on the stack, with clang" "$builds/clang/bin/core-tests" residue

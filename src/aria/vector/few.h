@@ -40,7 +40,7 @@ static FA_NOINLINE void crypt_vectors(const struct fa_round_keys *keys, vec *x, 
     }
 }
 
-VEC_DEFINE_STACK_WIPE(wipe_few, 16 * VEC_BYTES)
+VEC_DEFINE_STACK_WIPE(wipe_few, 8 * VEC_BYTES + 512)
 
 static void few_ecb(const struct fa_round_keys *keys, uint8_t *out, const uint8_t *in,
                     size_t blocks)

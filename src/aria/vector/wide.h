@@ -19,9 +19,11 @@
 #define ARIA_NARROWER few_blocks
 #endif
 
-/* What a batch function may leave on the stack: its batches, and what the compiler spills. */
+/* What a batch function may leave on the stack: its batches, and what the compiler spills. Linux
+ * has no red zone, and no room for more in a frame. */
+#define SPILLED (__STDC_HOSTED__ ? 928 : 672)
 VEC_DEFINE_STACK_WIPE(wipe_batches,
-                      IN_MEMORY ? ARIA_WAYS * sizeof(struct batch) + 672 : 24 * sizeof(vec))
+                      IN_MEMORY ? ARIA_WAYS * sizeof(struct batch) + SPILLED : 24 * sizeof(vec))
 
 enum mode { ECB, CTR, CBC_DECRYPT, XTS };
 
@@ -271,6 +273,7 @@ static void wide_cbc_decrypt(const struct fa_round_keys *keys, uint8_t iv[16], u
         fa_copy(cbc.iv, iv, FA_BLOCK);
         fa_copy(iv, in + (n - 1) * FA_BLOCK, FA_BLOCK);
         run_sliced(cbc_decrypt_batches, (struct job){.keys = keys, .cbc = &cbc}, out, in, n);
+        vec_wipe(&cbc, sizeof cbc);
     }
     if (n < blocks)
         ARIA_NARROWER.cbc_decrypt(keys, iv, out + n * FA_BLOCK, in + n * FA_BLOCK, blocks - n);
