@@ -14,10 +14,8 @@
 FA_INLINE void quad_sboxes(vec x[4], enum parity parity)
 {
     FA_UNROLL
-    for (unsigned n = 0; n < 4; n++) {
-        sbox_start_unkeyed(&x[n], kind_of(n, parity), x[n]);
-        x[n] = sbox_finish(kind_of(n, parity), x[n]);
-    }
+    for (unsigned n = 0; n < 4; n++)
+        x[n] = sbox(kind_of(n, parity), x[n]);
 }
 
 /* A cell's output is its column plus the rest of its row. It belongs to the cell across the

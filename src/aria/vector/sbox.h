@@ -3,7 +3,8 @@
  * Either file gives the kernel bodies these:
  *
  *   SBOX_ADDS_KEY, SBOX_DRIFTS   see sbox_aes.h; both are 0 with GFNI
- *   sbox_start, sbox_finish      one kind of S-box, in two halves
+ *   sbox                         one kind of S-box
+ *   sbox_start, sbox_finish      the same with a key, in two halves
  *   sbox_start_unkeyed, sbox_finish_without_drift   the same, less what those two flags stand for
  *   sbox_layer                   a whole layer, on one block a lane
  */

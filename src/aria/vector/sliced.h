@@ -285,13 +285,10 @@ FA_INLINE void first_round(struct batch *batch, struct batch *turning,
         sum_row(batch, r, ODD, keys, 0);
 }
 
-/* The last round, and the first pass back to blocks. They lack the last key unless SBOX_ADDS_KEY.
- */
-FA_INLINE void last_round(struct batch *batch, struct batch *turning,
-                          const struct sliced_keys *keys, size_t rounds)
+/* The first pass back to blocks. They lack the last key unless SBOX_ADDS_KEY. */
+FA_INLINE void after_last_round(struct batch *batch, struct batch *turning, size_t rounds)
 {
-    sliced_round(batch, EVEN, keys, rounds - 1, STOP);
-    leave_in_memory();
+    (void)rounds;
 #if SBOX_DRIFTS
     if (rounds % 4 != 0) {
         FA_UNROLL

@@ -92,9 +92,7 @@ FA_INLINE void ctr_first_rounds(struct batch *batch, struct ctr_state *ctr,
     ctr->stale = end >= 256;
 
     const vec first_key = vec_shuffle(vec_lane(keys->key[0]), splat_byte(15));
-    vec share;
-    sbox_start_unkeyed(&share, X2, vec_xor(last_bytes(ctr), first_key));
-    share = sbox_finish(X2, share);
+    const vec share = sbox(X2, vec_xor(last_bytes(ctr), first_key));
     ctr->count += BATCH_BLOCKS;
 
     FA_UNROLL

@@ -122,7 +122,7 @@ FA_INLINE void end_batch(enum mode mode, const struct job *job, struct batch *ba
 {
     const size_t rounds = job->keys->rounds;
     struct batch *turning = TURNING(batch);
-    last_round(batch, turning, job->sliced, rounds);
+    after_last_round(batch, turning, rounds);
     const vec key = SBOX_ADDS_KEY ? vec_splat32(0) : vec_lane(job->keys->key[rounds]);
     vec x[4];
     FA_UNROLL
@@ -171,6 +171,8 @@ FA_INLINE void run_batches(enum mode mode, const struct job *shared, uint8_t *ou
                 sliced_round(batches + way, ODD, job.sliced, 2, DIFFUSE);
         }
         middle_rounds(batches, ways, job.sliced, mode == CTR ? 3 : 1, job.keys->rounds);
+        FOR_EACH_WAY (ways)
+            sliced_round(batches + way, EVEN, job.sliced, job.keys->rounds - 1, STOP);
         FOR_EACH_WAY (ways)
             end_batch(mode, &job, batches + way, way, out + way * BATCH_BYTES,
                       in + way * BATCH_BYTES);
