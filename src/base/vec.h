@@ -12,6 +12,7 @@
  *   vec_pin                    x, computed as written: the compiler may not regroup sums across it
  *   vec_splat32, vec_splat64   a word in every word
  *   vec_xor, vec_xor3, vec_and, vec_or, vec_add8, vec_add64
+ *   vec_select(mask, a, b)     a's bits where the mask is set, else b's
  *   vec_shl64, vec_shr64       by a constant number of bits
  *   vec_shl_bytes, vec_shr_bytes   each lane, as a little-endian number, by a constant
  *   vec_swap_halves

@@ -13,6 +13,7 @@ typedef uint8x16_t vec;
 #define vec_xor veorq_u8
 #define vec_and vandq_u8
 #define vec_or vorrq_u8
+#define vec_select vbslq_u8
 #define vec_add8 vaddq_u8
 #define vec_shuffle vqtbl1q_u8
 #define vec_zip_low vzip1q_u8

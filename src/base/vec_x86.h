@@ -111,6 +111,15 @@ FA_INLINE vec vec_xor3(vec a, vec b, vec c)
 #endif
 }
 
+FA_INLINE vec vec_select(vec mask, vec a, vec b)
+{
+#ifdef VEC_AVX512
+    return VEC_OP(ternarylogic_epi64)(a, b, mask, 0xe4);
+#else
+    return b ^ ((a ^ b) & mask);
+#endif
+}
+
 FA_INLINE vec vec_low_nibbles(vec x)
 {
     return vec_and(x, vec_splat32(0x0f0f0f0f));

@@ -15,9 +15,34 @@ struct trial {
     vec key[16];
 };
 
+/* a ^ (b >>> bits), or with no bits just a. */
+struct addend {
+    const vec *a;
+    const vec *b;
+    unsigned bits; /* known when compiling */
+};
+
+/* x plus byte i of `add`. The shifts cross bytes, and a mask takes what belongs to each. */
+FA_INLINE vec plus(vec x, struct addend add, unsigned i)
+{
+    if (add.bits == 0)
+        return vec_xor(x, add.a[i]);
+    const int shift = (int)add.bits % 8;
+    const vec low = vec_shr64(add.b[(i - add.bits / 8) % 16], shift);
+    const vec high = vec_shl64(add.b[(i - add.bits / 8 - 1) % 16], 8 - shift);
+    return vec_xor3(x, add.a[i], vec_select(splat_byte(0xff >> shift), low, high));
+}
+
+/* RFC 5794's key for a round in the nth group of four. */
+FA_INLINE struct addend round_key(const struct trial *trial, size_t round, unsigned n)
+{
+    static const unsigned bits[] = {19, 31, 128 - 61, 128 - 31, 128 - 19};
+    return (struct addend){trial->w[round % 4], trial->w[(round + 1) % 4], bits[n]};
+}
+
 /* out = then(S-boxes(in)) ^ add. Keys differ from byte to byte, so the blocks may not drift. */
 FA_INLINE void keyed_layer(vec out[16], const vec in[16], enum parity parity, enum then then,
-                           const vec add[16])
+                           struct addend add)
 {
     vec x[16];
     FA_UNROLL
@@ -40,11 +65,11 @@ FA_INLINE void keyed_layer(vec out[16], const vec in[16], enum parity parity, en
         diffuse_column(y, column, row_sums, c, NO_KEY);
         FA_UNROLL
         for (unsigned r = 0; r < 4; r++)
-            out[to[r]] = vec_xor(then == DIFFUSE ? y[r] : x[to[r]], add[to[r]]);
+            out[to[r]] = plus(then == DIFFUSE ? y[r] : x[to[r]], add, to[r]);
     }
 }
 
-static FA_NOINLINE void keyed_round(vec out[16], const vec in[16], size_t layer, const vec add[16])
+FA_INLINE void keyed_round(vec out[16], const vec in[16], size_t layer, struct addend add)
 {
     if (layer % 2 == 0)
         keyed_layer(out, in, ODD, DIFFUSE, add);
@@ -52,31 +77,26 @@ static FA_NOINLINE void keyed_round(vec out[16], const vec in[16], size_t layer,
         keyed_layer(out, in, EVEN, DIFFUSE, add);
 }
 
-/* key = a ^ (b >>> bits). The shifts cross bytes, and a mask takes what belongs to each. */
-#define ROTATED_SUM(bits)                                                                          \
-    FA_UNROLL                                                                                      \
-    for (unsigned i = 0; i < 16; i++) {                                                            \
-        const vec low = vec_shr64(b[(i - (bits) / 8) % 16], (bits) % 8);                           \
-        const vec high = vec_shl64(b[(i - (bits) / 8 - 1) % 16], 8 - (bits) % 8);                  \
-        key[i] =                                                                                   \
-            vec_xor3(a[i], high, vec_and(vec_xor(low, high), splat_byte(0xff >> (bits) % 8)));     \
-    }
-
-static FA_NOINLINE void trial_key(struct trial *trial, size_t round)
+static FA_NOINLINE void plain_round(vec out[16], const vec in[16], size_t layer, const vec add[16])
 {
-    const vec *a = trial->w[round % 4];
-    const vec *b = trial->w[(round + 1) % 4];
-    vec *key = trial->key;
-    if (round < 4) {
-        ROTATED_SUM(19)
-    } else if (round < 8) {
-        ROTATED_SUM(31)
-    } else if (round < 12) {
-        ROTATED_SUM(128 - 61)
-    } else if (round < 16) {
-        ROTATED_SUM(128 - 31)
-    } else {
-        ROTATED_SUM(128 - 19)
+    keyed_round(out, in, layer, (struct addend){.a = add});
+}
+
+/* The layer before round key `round`, and that key. With 32 registers it need not be stored. */
+static FA_NOINLINE void cipher_round(struct trial *trial, size_t round)
+{
+    FA_UNROLL
+    for (unsigned n = 0; n < 4; n++) {
+        if (round / 4 != n)
+            continue;
+#ifdef VEC_AVX512
+        keyed_round(trial->state, trial->state, round - 1, round_key(trial, round, n));
+#else
+        FA_UNROLL
+        for (unsigned i = 0; i < 16; i++)
+            trial->key[i] = plus(vec_splat32(0), round_key(trial, round, n), i);
+        plain_round(trial->state, trial->state, round - 1, trial->key);
+#endif
     }
 }
 
@@ -99,18 +119,21 @@ static FA_NOINLINE void try_batch(uint8_t misses[BATCH_BLOCKS], struct trial *tr
     add_bytes(trial->key, trial->low_bits[1], key + 16);
     for (size_t i = 0; i < 3; i++) {
         add_bytes(trial->state, trial->w[i], aria_key_constants[(size + i) % 3]);
-        keyed_round(trial->w[i + 1], trial->state, i, i == 0 ? trial->key : trial->w[i - 1]);
+        plain_round(trial->w[i + 1], trial->state, i, i == 0 ? trial->key : trial->w[i - 1]);
     }
 
-    trial_key(trial, 0);
-    add_bytes(trial->state, trial->key, search->plaintext);
-    for (size_t r = 1; r < rounds; r++) {
-        trial_key(trial, r);
-        keyed_round(trial->state, trial->state, r - 1, trial->key);
-    }
-    trial_key(trial, rounds);
-    add_bytes(trial->key, trial->key, search->ciphertext);
-    keyed_layer(trial->state, trial->state, EVEN, STOP, trial->key);
+    const vec plaintext = vec_lane(search->plaintext);
+    FA_UNROLL
+    for (unsigned i = 0; i < 16; i++)
+        trial->state[i] =
+            plus(vec_shuffle(plaintext, splat_byte((uint8_t)i)), round_key(trial, 0, 0), i);
+    for (size_t r = 1; r < rounds; r++)
+        cipher_round(trial, r);
+    if (rounds < 16)
+        keyed_layer(trial->state, trial->state, EVEN, STOP, round_key(trial, rounds, 3));
+    else
+        keyed_layer(trial->state, trial->state, EVEN, STOP, round_key(trial, rounds, 4));
+    add_bytes(trial->state, trial->state, search->ciphertext);
 
     vec any = trial->state[0];
     FA_UNROLL
