@@ -59,6 +59,8 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self._library = ctypes.CDLL(str(folder.resolve() / "libfastaria-host.so"))
         self.key, self.gcm_key = (c_uint64 * 128)(), (c_uint64 * 256)()
+        self.engine = c_void_p()
+        self.bind("engine_open", byref(self.engine), None, 1)
         self.bind("key_init", self.key, KEY, c_size_t(len(KEY)))
         self.bind("gcm_key_init", self.gcm_key, KEY, c_size_t(len(KEY)))
 
@@ -137,7 +139,7 @@ def columns(c: Library, rows: int, rounds: int) -> Results:
         records = Column(values.address, values.size, starts.address, 0, OFFSETS32)
         return byref(out), byref(Batch(rows, records, Column(pa.py_buffer(iv).address, len(iv))))
 
-    seal = c.bind("values_seal", None, c.gcm_key, *batch(plain))
+    seal = c.bind("values_seal", c.engine, c.gcm_key, *batch(plain))
     decrypt = c.bind("batch_cbc_decrypt", c.key, *batch(legacy, IV))
     objects = plain.to_pandas()
     cells = np.ones(rows * (VALUE_LEN + OVERHEAD), np.uint8).view(f"V{VALUE_LEN + OVERHEAD}")
@@ -153,7 +155,7 @@ def columns(c: Library, rows: int, rounds: int) -> Results:
         "Arrow, seal": sealing(plain),
         "Arrow, open": (
             partial(fastaria.decrypt_column, sealed, KEY, threads=1),
-            c.bind("values_open", None, c.gcm_key, *batch(sealed)),
+            c.bind("values_open", c.engine, c.gcm_key, *batch(sealed)),
         ),
         "Arrow, CBC decryption": decrypting("raw"),
         "  from base64": decrypting("base64"),
