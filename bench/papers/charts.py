@@ -66,7 +66,7 @@ def by_backend(runs: dict[str, Run]) -> Figure:
         name: run.select("core", operation="ecb", key_bits=128)[0] for name, run in runs.items()
     }
     cpu = next(iter(runs.values())).cpu
-    return bars(f"ARIA-128 ECB by back end; libgcrypt gets the same CPU features ({cpu})", rows)
+    return bars(f"ARIA-128 ECB by back end ({cpu})", rows)
 
 
 def by_peer(run: Run) -> Figure:
