@@ -34,8 +34,7 @@ static int measure(int operation, const fastaria_batch *batch, size_t *room)
 static void skip_rows(fastaria_column *column, size_t count)
 {
     if (column->offsets)
-        column->offsets =
-            (const uint8_t *)column->offsets + count * fa_py_offset_size(column->layout);
+        column->offsets = (const uint8_t *)column->offsets + count * fa_offset_size(column->layout);
 }
 
 static int run(const void *context, fastaria_batch_output *out, size_t first, size_t count)

@@ -87,17 +87,16 @@ static int run(const void *context, fastaria_batch_output *out, size_t first, si
     const struct job *job = context;
     const fa_py_rows *rows = job->rows;
     convert_fn *convert = job->to_text ? job->form->to_text : job->form->from_text;
-    fa_py_set_offset(out->offsets, out->layout, 0, 0);
+    fa_set_offset(out->offsets, out->layout, 0, 0);
     for (size_t i = 0; i < count; i++) {
-        const size_t start = fa_py_row_start(rows, first + i);
-        const size_t len = fa_py_row_start(rows, first + i + 1) - start;
-        const size_t used = len == 0 || fa_py_is_null(rows, first + i)
+        const struct fa_span in = fa_row(&rows->column, first + i);
+        const size_t used = in.len == 0 || fa_py_is_null(rows, first + i)
                                 ? 0
-                                : convert(out->data + out->len, rows->data.data + start, len);
+                                : convert(out->data + out->len, rows->data.data + in.start, in.len);
         out->status[i] = used == BAD ? FASTARIA_ERR_DAMAGED : FASTARIA_OK;
         out->failed += used == BAD;
         out->len += used == BAD ? 0 : used;
-        fa_py_set_offset(out->offsets, out->layout, i + 1, out->len);
+        fa_set_offset(out->offsets, out->layout, i + 1, out->len);
     }
     return FASTARIA_OK;
 }
@@ -115,10 +114,10 @@ static size_t measure(const struct job *job)
     const size_t to = job->to_text ? job->form->digits : job->form->bytes;
     size_t room = SPARE;
     for (size_t row = 0; row < rows->count; row++) {
-        const size_t start = fa_py_row_start(rows, row), end = fa_py_row_start(rows, row + 1);
-        if (start > end || end > rows->data.len)
+        const struct fa_span in = fa_row(&rows->column, row);
+        if (!fa_py_is_within(rows, in))
             return BAD;
-        room += (end - start + from - 1) / from * to;
+        room += (in.len + from - 1) / from * to;
     }
     return room;
 }

@@ -98,7 +98,7 @@ static PyObject *pack(FA_PY_MODULE, PyObject *args)
             Py_CLEAR(data);
         }
         Py_XDECREF(cell);
-        fa_py_set_offset(offsets.data, FASTARIA_COLUMN_OFFSETS64, row + 1, used);
+        fa_set_offset(offsets.data, FASTARIA_COLUMN_OFFSETS64, row + 1, used);
     }
     if (!data || PyByteArray_Resize(data, (Py_ssize_t)used) != 0) {
         Py_XDECREF(data);
@@ -114,12 +114,12 @@ static PyObject *cell_at(const fa_py_rows *rows, size_t row, bool text)
 {
     if (fa_py_is_null(rows, row))
         Py_RETURN_NONE;
-    const size_t start = fa_py_row_start(rows, row), end = fa_py_row_start(rows, row + 1);
-    if (start > end || end > rows->data.len)
+    const struct fa_span span = fa_row(&rows->column, row);
+    if (!fa_py_is_within(rows, span))
         return PyErr_Format(PyExc_ValueError, "row %zu lies outside the column's data", row);
-    const char *bytes = (const char *)rows->data.data + start;
-    return text ? PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)(end - start), NULL)
-                : PyBytes_FromStringAndSize(bytes, (Py_ssize_t)(end - start));
+    const char *bytes = (const char *)rows->data.data + span.start;
+    return text ? PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)span.len, NULL)
+                : PyBytes_FromStringAndSize(bytes, (Py_ssize_t)span.len);
 }
 
 /* Replaces the cells from `first`. */

@@ -28,7 +28,7 @@ bool fa_py_read_rows(fa_py_rows *rows, PyObject *tuple)
                           .data_len = rows->data.len,
                           .offsets = rows->offsets.data,
                           .layout = wide ? FASTARIA_COLUMN_OFFSETS64 : FASTARIA_COLUMN_OFFSETS32};
-    if (rows->offsets.len >= (rows->count + 1) * fa_py_offset_size(rows->column.layout) &&
+    if (rows->offsets.len >= (rows->count + 1) * fa_offset_size(rows->column.layout) &&
         (validity == Py_None ||
          rows->validity.len >= fa_py_bitmap_len(rows->validity_offset + rows->count)))
         return true;
@@ -81,7 +81,7 @@ static int run_slice(const fa_py_mapping *mapping, fastaria_batch_output *out, s
     fastaria_batch_output slice = {.data = out->data + out->len,
                                    .room = out->room - out->len,
                                    .offsets = (uint8_t *)out->offsets +
-                                              first * fa_py_offset_size(out->layout),
+                                              first * fa_offset_size(out->layout),
                                    .status = out->status + first,
                                    .layout = out->layout};
     const int code = mapping->run(mapping->context, &slice, first, count);
@@ -89,8 +89,8 @@ static int run_slice(const fa_py_mapping *mapping, fastaria_batch_output *out, s
         return code;
     const size_t before = out->len;
     for (size_t row = 0; before > 0 && row <= count; row++)
-        fa_py_set_offset(slice.offsets, slice.layout, row,
-                         before + fa_py_offset(slice.offsets, slice.layout, row));
+        fa_set_offset(slice.offsets, slice.layout, row,
+                      before + fa_offset_at(slice.offsets, slice.layout, row));
     out->len += slice.len;
     out->failed += slice.failed;
     return FASTARIA_OK;
@@ -122,9 +122,9 @@ PyObject *fa_py_map_rows(const fa_py_mapping *mapping, const fa_py_rows *in, PyO
     const uint32_t layout =
         mapping->room > INT32_MAX ? FASTARIA_COLUMN_OFFSETS64 : in->column.layout;
     if (!allocate(&data, allocator, mapping->room) || !allocate(&status, allocator, in->count) ||
-        !allocate(&offsets, allocator, (in->count + 1) * fa_py_offset_size(layout)))
+        !allocate(&offsets, allocator, (in->count + 1) * fa_offset_size(layout)))
         return NULL;
-    fa_py_set_offset(offsets.data, layout, 0, 0);
+    fa_set_offset(offsets.data, layout, 0, 0);
 
     fastaria_batch_output out = {.data = data.data,
                                  .room = mapping->room,

@@ -8,7 +8,7 @@
 
 #include "native.h"
 
-#include <fastaria/batch.h>
+#include "modes/batch/column.h"
 
 typedef struct fa_py_rows {
     size_t count;
@@ -25,37 +25,9 @@ void fa_py_release_rows(fa_py_rows *rows);
 /* Checks that the buffers are long enough, but not what the offsets say. */
 bool fa_py_read_rows(fa_py_rows *rows, PyObject *tuple);
 
-static inline size_t fa_py_offset_size(uint32_t layout)
+static inline bool fa_py_is_within(const fa_py_rows *rows, struct fa_span span)
 {
-    return layout == FASTARIA_COLUMN_OFFSETS64 ? sizeof(int64_t) : sizeof(int32_t);
-}
-
-static inline size_t fa_py_offset(const void *offsets, uint32_t layout, size_t row)
-{
-    const uint8_t *place = (const uint8_t *)offsets + row * fa_py_offset_size(layout);
-    if (layout == FASTARIA_COLUMN_OFFSETS64) {
-        int64_t offset;
-        memcpy(&offset, place, sizeof offset);
-        return (size_t)offset;
-    }
-    int32_t offset;
-    memcpy(&offset, place, sizeof offset);
-    return (size_t)offset;
-}
-
-static inline void fa_py_set_offset(void *offsets, uint32_t layout, size_t row, size_t offset)
-{
-    uint8_t *place = (uint8_t *)offsets + row * fa_py_offset_size(layout);
-    if (layout == FASTARIA_COLUMN_OFFSETS64)
-        memcpy(place, &(int64_t){(int64_t)offset}, sizeof(int64_t));
-    else
-        memcpy(place, &(int32_t){(int32_t)offset}, sizeof(int32_t));
-}
-
-/* Where a row starts, and so where the one before it ends. */
-static inline size_t fa_py_row_start(const fa_py_rows *rows, size_t row)
-{
-    return fa_py_offset(rows->column.offsets, rows->column.layout, row);
+    return span.start <= rows->data.len && span.len <= rows->data.len - span.start;
 }
 
 static inline size_t fa_py_bitmap_len(size_t bits)
