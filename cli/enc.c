@@ -2,6 +2,8 @@
 #include "cli.h"
 #include "enc_password.h"
 
+#include "engine/bom.h"
+
 #include <fastaria/enc.h>
 
 #include <openssl/provider.h>
@@ -289,7 +291,7 @@ static _Noreturn void explain_bad_padding(const fastaria_enc_options *o)
     if (!o->password)
         cli_fail("likely causes: a wrong key, IV or cipher; a file written with -nopad; damage");
     const bool has_cr = o->password_len && o->password[o->password_len - 1] == '\r';
-    const bool has_bom = o->password_len >= 3 && !memcmp(o->password, "\xef\xbb\xbf", 3);
+    const bool has_bom = fa_bom_len(o->password, o->password_len) > 0;
     cli_note("likely causes:");
     cli_note("- a wrong password or cipher, or damage");
     cli_note("- a file from before OpenSSL 1.1.0, which needs -md md5");

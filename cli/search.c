@@ -1,6 +1,8 @@
 /* `fastaria search`: recovering a partly lost key. */
 #include "cli.h"
 
+#include "engine/bom.h"
+
 #include <fastaria/search.h>
 
 #include <ctype.h>
@@ -56,8 +58,7 @@ static void read_key(const cli_args *args, uint8_t key[32], uint8_t unknown[32],
     const char *text = (const char *)file.bytes;
     if (strlen(text) != file.len)
         cli_fail("%s is not ASCII or UTF-8 text: it may be UTF-16, or a raw key", path);
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3;
+    text += fa_bom_len(text, file.len);
     if (fastaria_search_parse_key(text, key, unknown, len) != FASTARIA_OK)
         cli_fail("%s: %s", path, fastaria_last_error());
 }

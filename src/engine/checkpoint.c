@@ -1,6 +1,7 @@
 #include "engine/checkpoint.h"
 
 #include "base/secret.h"
+#include "engine/bom.h"
 #include "engine/error.h"
 #include "modes/check.h"
 
@@ -55,7 +56,7 @@ static int format(char text[TEXT_MAX], const struct fa_shard *shard)
 static void squeeze(char *text)
 {
     char *to = text;
-    for (const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3); *from; from++)
+    for (const char *from = text + fa_bom_len(text, strlen(text)); *from; from++)
         if (!isspace((unsigned char)*from))
             *to++ = (char)(*from >= 'A' && *from <= 'Z' ? *from - 'A' + 'a' : *from);
     *to = '\0';

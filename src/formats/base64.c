@@ -1,6 +1,7 @@
 #include "formats/base64.h"
 
 #include "base/bytes.h"
+#include "engine/bom.h"
 #include "engine/error.h"
 
 #include <openssl/evp.h>
@@ -168,16 +169,16 @@ int fa_base64_decode_stage(void *decoder, fa_piece *piece)
 
 int fa_base64_skip_mark(fastaria_input *input)
 {
-    uint8_t start[3] = {0};
+    uint8_t start[3];
     size_t got;
     const int status = fa_input_peek(input, start, sizeof start, &got);
     if (status < 0)
         return status;
-    if (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2))
+    if (fa_has_utf16_bom(start, got))
         return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
                        "%s is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`",
                        input->name);
-    return memcmp(start, "\xef\xbb\xbf", 3) ? FASTARIA_OK : fa_input_skip(input, 3);
+    return fa_input_skip(input, fa_bom_len(start, got));
 }
 
 /* A long line of little else than digits is damaged data: skipping it would lose bytes unseen. */

@@ -1,5 +1,6 @@
 /* A key file is the line "fastaria-key-1:" KEY ":" CHECKSUM, in hex. */
 #include "base/secret.h"
+#include "engine/bom.h"
 #include "engine/error.h"
 #include "formats/sealed/sealed.h"
 
@@ -88,11 +89,10 @@ static int parse_line(uint8_t key[FA_SEALED_KEY], char *line, size_t len, const 
 /* A NUL follows the text. */
 static int parse_file(uint8_t key[FA_SEALED_KEY], char *text, size_t len, const char *name)
 {
-    static const char bom[] = "\xef\xbb\xbf";
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+    if (fa_has_utf16_bom(text, len))
         return fa_fail(FASTARIA_ERR_OTHER_FORMAT, "%s is UTF-16; save the key file as UTF-8", name);
     char *end = text + len;
-    text += starts_with(text, bom) ? strlen(bom) : 0;
+    text += fa_bom_len(text, len);
     while (text < end && isspace((unsigned char)*text))
         text++;
     while (len <= FILE_MAX && text < end && isspace((unsigned char)end[-1]))

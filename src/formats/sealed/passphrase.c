@@ -1,5 +1,6 @@
 /* A passphrase file, of which the first line counts. */
 #include "base/secret.h"
+#include "engine/bom.h"
 #include "engine/error.h"
 #include "formats/sealed/sealed.h"
 
@@ -22,22 +23,14 @@ static int read_line(fastaria_input *input, uint8_t *line, size_t *len)
                    FASTARIA_PASSPHRASE_ROOM - 1);
 }
 
-static bool starts_with(const uint8_t *line, size_t len, const char *prefix)
-{
-    return len >= strlen(prefix) && memcmp(line, prefix, strlen(prefix)) == 0;
-}
-
 static int parse_line(uint8_t *line, size_t *len, const char *name)
 {
-    static const char bom[] = "\xef\xbb\xbf";
-    if (starts_with(line, *len, "\xff\xfe") || starts_with(line, *len, "\xfe\xff") ||
-        memchr(line, '\0', *len))
+    if (fa_has_utf16_bom(line, *len) || memchr(line, '\0', *len))
         return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
                        "%s is UTF-16 or binary; save the passphrase as UTF-8 text", name);
-    if (starts_with(line, *len, bom)) {
-        *len -= strlen(bom);
-        memmove(line, line + strlen(bom), *len);
-    }
+    const size_t bom = fa_bom_len(line, *len);
+    *len -= bom;
+    memmove(line, line + bom, *len);
     if (*len == 0)
         return fa_fail(FASTARIA_ERR_OTHER_FORMAT,
                        "the passphrase, which is the first line of %s, is empty", name);
